@@ -1,0 +1,73 @@
+"""What reading a document takes and gives."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from researchbot.errors import ResearchbotError
+
+Kind = Literal["html", "pdf", "text", "markdown", "json", "feed"]
+Obstacle = Literal["challenge", "login", "error"]
+Flag = Literal["javascript-shell", "scanned", "locked", "selector-missing"]
+
+
+class UnreadableError(ResearchbotError):
+    """The document is damaged or past a limit. The message is the reason to record."""
+
+
+class NotAPageError(UnreadableError):
+    """The document is of a kind that is not archived, such as an image or a stylesheet."""
+
+
+class ReadOptions(BaseModel):
+    """A source's say in what counts as content, and the converter to use."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    content: Literal["main", "full"] = "main"
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    converter: Literal["markdownify", "native"] = "markdownify"
+
+
+class Link(NamedTuple):
+    """An absolute http(s) URL without its fragment, and the text that it was linked with."""
+
+    url: str
+    text: str
+
+
+class Block(NamedTuple):
+    """One paragraph, heading, list item, table row or code block."""
+
+    text: str
+    main: bool
+    """Whether the block is part of the Markdown."""
+    links: tuple[str, ...] = ()
+    """Absolute targets of the links in the block."""
+    tag: str = "p"
+    context: str = ""
+    """Lower-case tags, roles, ids and classes of the block and its ancestors, outermost first."""
+
+
+@dataclass
+class Page:
+    """One reading of a document."""
+
+    url: str
+    kind: Kind
+    markdown: str
+    title: str = ""
+    links: list[Link] = field(default_factory=list)
+    """From the whole page, each URL once: anchors, frames and meta refresh."""
+    blocks: list[Block] = field(default_factory=list)
+    """All text in document order, main content or not, less what the options drop."""
+    language: str | None = None
+    description: str | None = None
+    author: str | None = None
+    date: str | None = None
+    canonical_url: str | None = None
+    flags: list[Flag] = field(default_factory=list)
+    obstacle: Obstacle | None = None
+    """Set when the page only stands in for the one asked for, whatever its HTTP status."""
