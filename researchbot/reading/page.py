@@ -3,9 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from researchbot.errors import ResearchbotError
+
+READER_VERSION = 1
+"""Raised whenever the same bytes would be read differently."""
 
 Kind = Literal["html", "pdf", "text", "markdown", "json", "feed"]
 Obstacle = Literal["challenge", "login", "error"]
@@ -29,6 +33,16 @@ class ReadOptions(BaseModel):
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     converter: Literal["markdownify", "native"] = "markdownify"
+
+    @field_validator("keep", "drop")
+    @classmethod
+    def _check_selectors(cls, selectors: tuple[str, ...]) -> tuple[str, ...]:
+        for selector in selectors:
+            try:
+                LexborHTMLParser("").css(selector)
+            except SelectolaxError:
+                raise ValueError(f"{selector!r} is not a valid CSS selector") from None
+        return selectors
 
 
 class Link(NamedTuple):

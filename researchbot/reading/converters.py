@@ -1,0 +1,13 @@
+"""The two libraries that turn cleaned HTML into Markdown."""
+
+from importlib.util import find_spec
+
+from researchbot.errors import UsageError
+
+
+def require_converter(name: str) -> None:
+    """Raise UsageError unless the named converter can be used."""
+    if name not in ("markdownify", "native"):
+        raise UsageError(f"MARKDOWN_CONVERTER must be markdownify or native, not {name!r}")
+    if name == "native" and find_spec("html_to_markdown") is None:
+        raise UsageError('the native converter needs html-to-markdown: pip install ".[fast]"')

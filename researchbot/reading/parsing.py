@@ -1,0 +1,55 @@
+"""Bytes to text, and HTML to a DOM of bounded depth."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from researchbot.reading.page import UnreadableError
+
+MAX_NESTING = 512
+"""Browsers stop nesting elements at this depth too."""
+
+# The parser's time grows with the square of the depth, which is harmless up to this many tags.
+_FEW_TAGS = 10_000
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+_TOO_DEEP = " > ".join("*" * (MAX_NESTING + 1))
+
+
+def decode(body: bytes, headers: Mapping[str, str]) -> str:
+    """Return the text of a response, decoded as a browser would."""
+    return html_to_unicode(headers.get("content-type"), body)[1]
+
+
+def parse_html(body: bytes, headers: Mapping[str, str]) -> LexborHTMLParser:
+    """Parse a page. Raise UnreadableError if it nests deeper than MAX_NESTING."""
+    text = decode(body, headers)
+    if text.count("<") > _FEW_TAGS:
+        _refuse_deep_prefix(text)
+    return _parse(text)
+
+
+def _parse(text: str) -> LexborHTMLParser:
+    tree = LexborHTMLParser(text)
+    if tree.css_first(_TOO_DEEP) is not None:
+        raise UnreadableError(f"elements are nested more than {MAX_NESTING} deep")
+    return tree
+
+
+def _refuse_deep_prefix(text: str) -> None:
+    """Parse the start of the text whenever unclosed tags pile up, to learn if they really nest."""
+    unclosed: Counter[str] = Counter()
+    total, alarm = 0, _FEW_TAGS // 2
+    for match in _TAG.finditer(text):
+        closing, name = match.groups()
+        if not closing:
+            unclosed[name] += 1
+            total += 1
+            if total > alarm:
+                _parse(text[: match.start()])
+                alarm *= 2
+        elif unclosed[name]:
+            unclosed[name] -= 1
+            total -= 1

@@ -1,0 +1,81 @@
+"""HTML tables as rectangular grids, and telling data from page layout."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from researchbot.reading.page import UnreadableError
+
+MAX_COLUMNS = 1000
+MAX_PADDING = 1_000_000
+"""The most grid positions that merged cells and short rows may add to a table."""
+
+Grid = list[list[LexborNode | None]]
+
+_SPAN = re.compile(r"\s*\+?(\d{1,9})")
+
+
+def table_rows(table: LexborNode) -> list[LexborNode]:
+    """Return the table's own rows in display order: head, bodies, foot."""
+    return [row for group in _row_groups(table) for row in group]
+
+
+def row_cells(row: LexborNode) -> list[LexborNode]:
+    """Return the cells that a row holds itself."""
+    return [cell for cell in row.iter() if cell.tag in ("td", "th")]
+
+
+def table_grid(table: LexborNode) -> Grid:
+    """Return one list for each of table_rows(), all of one length.
+
+    A merged cell stands at every position that it covers, and None where there is no cell.
+    Raise UnreadableError if the grid would outgrow the cells by more than MAX_PADDING.
+    """
+    grid: Grid = []
+    width = cells = 0
+    for rows in _row_groups(table):
+        above: dict[int, tuple[LexborNode, int]] = {}
+        for number, row in enumerate(rows):
+            own = row_cells(row)
+            grid.append(_place(own, above, number, len(rows)))
+            width = max(width, len(grid[-1]))
+            cells += len(own)
+            if width * len(grid) - cells > MAX_PADDING:
+                raise UnreadableError(f"a table has over {MAX_PADDING:,} merged or missing cells")
+    return [line + [None] * (width - len(line)) for line in grid]
+
+
+def _row_groups(table: LexborNode) -> list[list[LexborNode]]:
+    groups = list(table.iter())
+    return [
+        [row for row in group.iter() if row.tag == "tr"]
+        for tag in ("thead", "tbody", "tfoot")
+        for group in groups
+        if group.tag == tag
+    ]
+
+
+def _place(
+    cells: list[LexborNode], above: dict[int, tuple[LexborNode, int]], number: int, count: int
+) -> list[LexborNode | None]:
+    """Lay out one row. `above` maps a column to a cell reaching down, and the row it ends at."""
+    for column in [column for column, (_, end) in above.items() if end <= number]:
+        del above[column]
+    line: list[LexborNode | None] = []
+    for cell in cells:
+        while len(line) in above:
+            line.append(above[len(line)][0])
+        across = max(1, min(_span(cell, "colspan"), MAX_COLUMNS - len(line)))
+        down = _span(cell, "rowspan") or count
+        if down > 1:
+            for column in range(len(line), len(line) + across):
+                above[column] = (cell, number + down)
+        line += [cell] * across
+    for column in range(len(line), max(above, default=-1) + 1):
+        line.append(above[column][0] if column in above else None)
+    return line
+
+
+def _span(cell: LexborNode, name: str) -> int:
+    value = cell.attrs.get(name)
+    return int(match[1]) if value and (match := _SPAN.match(value)) else 1
