@@ -1,0 +1,60 @@
+"""What a comparison takes and gives."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+Verdict = Literal["unchanged", "noise", "reordered", "changed"]
+
+
+class Rules(BaseModel):
+    """A source's say in what counts as a change."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    ignore: tuple[str, ...] = ()
+    """Regular expressions. What they match in a block's text or link targets is left out."""
+    ignore_order: bool = False
+    chosen_content: bool = False
+    """The source picked its content itself, so the main-content line is not second-guessed."""
+
+    @field_validator("ignore")
+    @classmethod
+    def _must_compile(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        for pattern in patterns:
+            try:
+                re.compile(pattern)
+            except (re.error, OverflowError, RecursionError) as error:
+                raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+        return patterns
+
+
+class Passage(BaseModel):
+    """One block that differs. The side on which it is absent is empty."""
+
+    kind: Literal["added", "removed", "edited", "moved"]
+    before: str = ""
+    after: str = ""
+    section: str = ""
+    """The nearest heading above it."""
+    links_removed: tuple[str, ...] = ()
+    links_added: tuple[str, ...] = ()
+
+
+class Noise(BaseModel):
+    """A difference that was dismissed, and why."""
+
+    reason: str
+    before: str = ""
+    after: str = ""
+
+
+class Comparison(BaseModel):
+    """The verdict on two readings, with the passages behind it in document order."""
+
+    verdict: Verdict
+    changed: bool
+    """Whether to report it: always for `changed`, and for `reordered` unless order is ignored."""
+    passages: list[Passage] = []
+    noise: list[Noise] = []

@@ -1,0 +1,166 @@
+"""Text that changes by itself: clocks, relative times, tokens and counters.
+
+A value is masked only where its wording or its setting shows that it ticks. The same value in a
+sentence, a table row or code is a fact. Every repeat in these patterns is bounded.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+MASK = "\ufffc"
+LABEL_LENGTH = 90
+"""A block up to this long is a label or a byline, not prose."""
+
+
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE)
+
+
+_MONTH = r"(?:jan|f[eé][bv]|m[aä][ryi]|a[pvb]r|ju[nli]|a[uo][gû]|ago|sep|o[ck]t|nov|d[eéi][cz]|ene)"
+_MONTH += r"[^\W\d]{0,7}\.?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
+_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
+_DATE = (
+    rf"{_WEEKDAY}(?:\d{{1,4}}[-/.]\d{{1,2}}[-/.]\d{{1,4}}"
+    rf"|(?:{_DAY} {_MONTH}|{_MONTH} {{1,2}}{_DAY})(?:,? \d{{4}})?)"
+)
+_ZONE = r"(?: ?[ap]\.?m\b\.?)?(?: ?(?-i:Z|UTC|GMT|[A-Z]{1,3}T)\b)?(?: ?[+-]\d\d:?\d\d)?"
+_SECONDS = r":\d\d(?:[.,]\d{1,9})?"
+_JOIN = r"(?:T|,? (?:at |on |um |à |- )?)"
+
+
+def _moment(seconds: str) -> str:
+    return rf"(?:{_DATE}{_JOIN})?\d{{1,2}}:\d\d{seconds}{_ZONE}(?:{_JOIN}{_DATE}| \d{{4}}\b)?"
+
+
+_MOMENT = rf"(?:{_moment(f'(?:{_SECONDS})?')}|1\d{{9}}(?:\d{{3}}|\.\d{{1,9}})?\b)"
+_LEAD = r"(?:[ _-]?(?:at|on|is|time|date|utc)\b){0,2}[\s:=\"'|*,-]{0,5}"
+_START = r"(?<![^\W_])"
+_NOW = (
+    r"(?:generated|rendered|served|retrieved|accessed|printed|fetched|cached|loaded|today is"
+    r"|today['’]s date|(?:current|server|local|system)[ _]?(?:date and time|time|date)"
+    r"|(?:it is|it's|time is|time) now|the time is|clock|généré le|generiert am)"
+)
+_STAMP = (
+    r"(?:updated?|refreshed|checked|modified|synced|built|build|as of|timestamp|now(?=\"?:)"
+    r"|mis à jour|aktualisiert|stand|actualizado)"
+)
+_APPOINTMENT = _pattern(
+    r"\b(?:deadline|due|clos|open|start|begin|end|expir|until|from|before|after|effective|depart"
+    r"|arriv|record|best|finish|duration|length|launch|schedul|next|limit|timeout|cut-?off|meet)"
+)
+
+_AMOUNT = r"(?:\d{1,3}|an?|one|a few|several|une?|eine[mr]?|una|um)"
+_ABOUT = r"(?:(?:about|over|almost|less than|more than|environ|etwa) )?"
+_BRIEF = r"(?:s|m|h|secs?|mins?|hrs?|se[ckg][ou]nd\w{0,2}|minut\w{1,2}|hours?|heures?|stunden?"
+_BRIEF += r"|horas?|or[ae]|uur)"
+_LONG = r"(?:d|w|mo|y|yrs?|days?|weeks?|months?|years?|jours?|semaines?|mois|ans?|tag(?:en)?"
+_LONG += r"|wochen?|monat(?:en)?|jahr(?:en)?|d[ií]as?|semanas?|mes(?:es|[ei])?|a[ñn]os?|giorn[oi])"
+
+
+def _ago(unit: str) -> str:
+    span = rf"{_ABOUT}(?:{_AMOUNT} ?{unit},? (?:and )?){{0,2}}{_AMOUNT} ?{unit}"
+    return rf"\b(?:{span} (?:ago|fa|geleden|atrás)|(?:il y a|vor|hace|há) {span})\b"
+
+
+_RECENTLY = r"(?:just now|moments? ago|yesterday|today|last (?:week|month|year))"
+_POSTED = r"\b(?:updated|posted|published|edited|modified|asked|answered|active|seen|added):? "
+
+_NUMBER = r"\d[\d,.]{0,14}(?: \d{3}){0,3} ?[km]?\+?"
+_COUNTED = (
+    r"(?:(?:page ?)?views?|visits?|visitors?|hits|likes?|shares?|comments?|replies|reads"
+    r"|followers?|subscribers?|claps|upvotes?|reactions?|vues|aufrufe|visitas)"
+)
+_EDGE = rf"[|·•,;/(){MASK}—–-]"
+_HEX_OR_UUID = r"(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-f])[0-9a-f]{8}[0-9a-f-]{8,28}"
+_RANDOM = r"(?-i:(?=(?:[A-Za-z]{0,12}\d){3})(?=\w{0,20}[a-z])(?=\w{0,20}[A-Z])[A-Za-z0-9]{20,200})"
+_IDENTIFIER = _pattern(
+    r"sha|md5|sum\b|hash|digest|fingerprint|commit|revision|key|address|wallet|serial|licen[cs]e"
+)
+
+# In each pattern, the group `keep` is the wording that stays.
+_ANYWHERE = [
+    ("clock", _pattern(rf"{_START}(?P<keep>{_NOW}{_LEAD})(?:{_MOMENT}|{_DATE})")),
+    ("clock", _pattern(rf"{_START}(?P<keep>{_STAMP}{_LEAD}){_MOMENT}")),
+    (
+        "clock",
+        _pattern(
+            rf"{_START}(?P<keep>(?:(?:generated|rendered|served|loaded|executed) in"
+            r"|(?:query|page|request|search) took|(?:load|render|generation|execution) time:?) )"
+            r"[\d.,]{1,12} ?(?:ms|s|secs?|(?:milli)?seconds?)\b"
+        ),
+    ),
+    ("relative time", _pattern(_ago(_BRIEF))),
+    ("relative time", _pattern(rf"(?P<keep>{_POSTED})(?:{_ago(_LONG)}|{_RECENTLY})")),
+    (
+        "token",
+        _pattern(
+            rf"{_START}(?P<keep>(?:(?:request|trace|ray|session|correlation|visitor|debug|build)"
+            r"[ _-]?(?:id|token|key)|(?:csrf|xsrf)(?:[ _-]?token)?|nonce|token|session)"
+            r"(?: is)?[\s:=#\"'|]{1,5})(?=[\w+/=.:-]{0,60}\d)[\w+/=.:-]{6,400}"
+        ),
+    ),
+    (
+        "counter",
+        _pattern(
+            rf"\b(?P<keep>visitor (?:number|no\.|count:?|#) ?|you are visitor |hit counter:? "
+            rf"|(?:viewed|visited|accessed|read) (?=[\d,.]{{1,15}} times)){_NUMBER}"
+            rf"|\b{_NUMBER}(?: out of {_NUMBER})?(?= (?:(?:people|users|others|visitors|members"
+            r"|guests) )?(?:are )?(?:currently )?(?:online now|online\W{0,2}$|viewing|watching now"
+            r"|looking at this|found this))"
+        ),
+    ),
+    (
+        "copyright year",
+        _pattern(r"(?P<keep>(?:©|\(c\)|\bcopyright) ?(?:\d{4} ?[-–] ?)?)20\d\d\b"),
+    ),
+]
+_IN_LABELS = [
+    ("relative time", _pattern(rf"{_ago(_LONG)}|^{_RECENTLY}$|\bjust now\b")),
+    ("relative time", _pattern(r"\d{1,3} ?(?:秒|分钟?|小时|時間|天|日)前")),
+    ("relative time", _pattern(rf"\b(?:\d{{1,3}} ?{_BRIEF},? ){{1,3}}(?:left|remaining)\b")),
+    (
+        "counter",
+        _pattern(
+            rf"(?P<keep>(?:^|{_EDGE} |[({MASK}]))(?:(?:{_NUMBER} {_COUNTED}\b ?){{1,4}}"
+            rf"|(?:total )?{_COUNTED}(?: today)?:? \(?{_NUMBER}\)?)(?=\.?$| ?{_EDGE}(?!\d))"
+        ),
+    ),
+]
+_BARE_CLOCK = _pattern(rf"(?<![\w:]){_moment(_SECONDS)}(?![\w:])")
+_BARE_TOKEN = _pattern(rf"(?<![\w/-])(?:{_HEX_OR_UUID}|{_RANDOM})(?![\w/-])")
+_MAY_TICK = _pattern(r"\d|ago\b|just now|day\b|last |il y a|vor |hace |há | fa\b")
+
+_TYPOGRAPHY = str.maketrans("‘’“”‐‑–—", "''\"\"----", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
+
+
+def plain(text: str) -> str:
+    """The text without differences that a reader would not call differences."""
+    return unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).replace("…", "...")
+
+
+def mask(text: str, *, data: bool) -> tuple[str, dict[str, list[str]]]:
+    """The text with volatile values masked, and those values by reason.
+
+    `data` is for table rows, code and JSON, where only wording can show that a value ticks.
+    """
+    found: dict[str, list[str]] = {}
+    if not _MAY_TICK.search(text):
+        return text, found
+    for reason, pattern in _patterns(text, data):
+        if values := [match[0] for match in pattern.finditer(text)]:
+            found.setdefault(reason, []).extend(values)
+            text = pattern.sub(lambda match: (match.groupdict().get("keep") or "") + MASK, text)
+    return text, found
+
+
+def _patterns(text: str, data: bool) -> Iterator[tuple[str, re.Pattern[str]]]:
+    yield from _ANYWHERE
+    if data or len(text) > LABEL_LENGTH:
+        return
+    if not _APPOINTMENT.search(text):
+        yield "clock", _BARE_CLOCK
+    if not _IDENTIFIER.search(text):
+        yield "token", _BARE_TOKEN
+    yield from _IN_LABELS

@@ -1,0 +1,119 @@
+"""Which blocks are worth an issue when they differ.
+
+The reader's main-content line is a best guess, made to give clean Markdown. Here a miss costs more
+than a false alarm, so text that it left out still counts unless something marks it as furniture,
+and furniture that it let in does not.
+"""
+
+import re
+from functools import lru_cache
+
+from researchbot.reading.page import Block
+
+OUTSIDE = "outside the main content"
+PROSE_WORDS = 12
+MAX_FURNITURE_SHARE = 0.5
+"""A marker that covers more of the main text than this names the page, not a part of it."""
+MAX_RELATED_BLOCKS = 40
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+
+def _marker(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
+
+
+_NEVER_CONTENT = {
+    "cookie banner": _marker(
+        r"(?:cookies?|consent|gdpr)[-_]{0,2}(?:banner|bar|popup|modal|dialog|consent|overlay)"
+        r"|onetrust|cybotcookiebotdialog\w*|didomi|usercentrics|cc-window"
+    ),
+    "related links": _marker(
+        r"related[-_]{0,2}(?:articles?|posts?|content|links|products|stories|news)"
+        r"|recommendations|outbrain|taboola|trending|most[-_]?(?:read|popular)"
+    ),
+    "advertisement": _marker(r"advert(?:isement)?s?|adsbygoogle|ad[-_](?:slot|banner|container)"),
+}
+_FURNITURE = _marker(
+    r"nav|navbar|navigation|menu|menubar|megamenu|footer|contentinfo|header|masthead|banner|aside"
+    r"|complementary|sidebar|breadcrumbs?|toc|dialog|modal|popup|tooltip|cookies?|consent|related"
+    r"|recommended|share|sharing|social|newsletter|subscribe|promo|ads?|sponsored|widget|feedback"
+    r"|comments?|search|login|button|select|pagination|carousel|ticker|toolbar"
+)
+_RELATED_HEADING = re.compile(
+    r"(?:related(?: (?:articles?|posts?|content|stories|products|news|reading))?"
+    r"|(?:you (?:may|might)|customers) also \w+|recommended(?: for you| articles| reading)?"
+    r"|keep reading|read next|more (?:stories|articles|like this)|most (?:read|popular)"
+    r"|trending(?: now)?|(?:similar|popular) (?:articles|posts|products)|recently viewed(?: \w+)?"
+    r"|articles (?:associés|connexes|similaires)|à lire aussi|(?:ähnliche|verwandte) \w+"
+    r"|artículos relacionados):?",
+    re.IGNORECASE,
+)
+
+
+def zones(blocks: list[Block], *, chosen: bool) -> list[str | None]:
+    """For each block, the reason why a difference in it is noise, or None where it counts."""
+    if chosen:
+        return [None if block.main else OUTSIDE for block in blocks]
+    main = [index for index, block in enumerate(blocks) if block.main]
+    if not main:
+        return [None] * len(blocks)
+    marks = [_marks(block.context) for block in blocks]
+    for index in _under_related_headings(blocks):
+        marks[index] = marks[index] | {"related links"}
+    page_wide = _page_wide(blocks, marks)
+    return [
+        _zone(block, found - page_wide, among_main=main[0] <= index <= main[-1])
+        for index, (block, found) in enumerate(zip(blocks, marks, strict=True))
+    ]
+
+
+def _zone(block: Block, marks: frozenset[str], *, among_main: bool) -> str | None:
+    for reason in _NEVER_CONTENT:
+        if reason in marks:
+            return reason
+    if block.main:
+        return None
+    if marks:
+        return OUTSIDE
+    if among_main or block.tag in ("tr", "pre", "h1") or _IN_ARTICLE.search(block.context):
+        return None
+    return None if len(block.text.split()) >= PROSE_WORDS else OUTSIDE
+
+
+_IN_ARTICLE = _marker("main|article")
+
+
+@lru_cache(maxsize=4096)
+def _marks(context: str) -> frozenset[str]:
+    certain = [reason for reason, marker in _NEVER_CONTENT.items() if marker.search(context)]
+    return frozenset(certain + _FURNITURE.findall(context))
+
+
+def _page_wide(blocks: list[Block], marks: list[frozenset[str]]) -> set[str]:
+    """Markers such as `has-sidebar` on a wrapper, which say nothing about one block."""
+    covered: dict[str, int] = {}
+    total = 0
+    for block, found in zip(blocks, marks, strict=True):
+        if block.main:
+            total += len(block.text)
+            for mark in found:
+                covered[mark] = covered.get(mark, 0) + len(block.text)
+    return {mark for mark, size in covered.items() if size > total * MAX_FURNITURE_SHARE}
+
+
+def _under_related_headings(blocks: list[Block]) -> set[int]:
+    """Lists of teasers under a heading such as "Related articles"."""
+    found: set[int] = set()
+    for start, heading in enumerate(blocks):
+        if heading.tag not in HEADINGS[1:] or not _RELATED_HEADING.fullmatch(heading.text):
+            continue
+        end = start + 1
+        while end < min(len(blocks), start + MAX_RELATED_BLOCKS):
+            block = blocks[end]
+            if block.tag in HEADINGS and block.tag <= heading.tag and not block.links:
+                break
+            end += 1
+        if any(block.links for block in blocks[start + 1 : min(end, start + 4)]):
+            found.update(range(start, end))
+    return found
