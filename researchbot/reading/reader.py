@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from researchbot.reading.blocks import page_blocks
+from researchbot.reading.cleaning import page_outline
 from researchbot.reading.links import page_links, page_resolver
 from researchbot.reading.media import is_page_type
 from researchbot.reading.page import Block, NotAPageError, Page, ReadOptions
@@ -35,10 +37,15 @@ def read_page(
     for node in tree.css(", ".join(("script, style, template", *options.drop)))[::-1]:
         node.decompose()
     chrome = "" if options.content == "full" else "nav, footer, aside"
-    outside = {n.mem_id for top in (tree.css(chrome) if chrome else []) for n in top.traverse()}
-    for node in tree.css(_BLOCKS) if blocks else []:
-        if len(node.css(_BLOCKS)) == 1 and (text := " ".join(node.text(separator=" ").split())):
-            page.blocks.append(Block(text, node.mem_id not in outside, tag=node.tag or "p"))
+    if blocks:
+        keep = tree.css(", ".join(options.keep)) if options.keep else []
+        outline = page_outline(tree, page_resolver(tree, url), keep)
+        outside = {None: False}
+        for box in outline.boxes:
+            outside[box] = outside[box.parent] or box.tag in chrome.split(", ")
+        for run in outline.runs:
+            run.main = run.box.chosen if keep else not outside[run.box]
+        page.blocks = page_blocks(outline)
     for node in tree.css(chrome)[::-1] if chrome else []:
         node.decompose()
     html = tree.body.html if tree.body else ""

@@ -13,6 +13,7 @@ MAX_PADDING = 1_000_000
 Grid = list[list[LexborNode | None]]
 
 _SPAN = re.compile(r"\s*\+?(\d{1,9})")
+_LONG_CELL = 1000
 
 
 def table_rows(table: LexborNode) -> list[LexborNode]:
@@ -79,3 +80,40 @@ def _place(
 def _span(cell: LexborNode, name: str) -> int:
     value = cell.attrs.get(name)
     return int(match[1]) if value and (match := _SPAN.match(value)) else 1
+
+
+def has_header(table: LexborNode) -> bool:
+    """Tell whether the first row names the columns."""
+    rows = table_rows(table)
+    cells = row_cells(rows[0]) if rows else []
+    if not cells or len(rows) == 1:
+        return False
+    if (group := rows[0].parent) is not None and group.tag == "thead":
+        return True
+    named = [cell for cell in cells if cell.text().strip()]
+    if len(named) < len(cells) - 1:
+        return bool(named) and all(cell.tag == "th" for cell in cells)
+    return bool(named) and all(cell.tag == "th" or _is_bold(cell) for cell in named)
+
+
+def _is_bold(cell: LexborNode) -> bool:
+    bold = cell.css_first("b, strong")
+    return bold is not None and bold.text().strip() == cell.text().strip()
+
+
+def is_data_table(table: LexborNode) -> bool:
+    """Tell a table of data from one that only places things on the page."""
+    if table.attrs.get("role") in ("presentation", "none"):
+        return False
+    rows = [cells for row in table_rows(table) if (cells := row_cells(row))]
+    cells = [cell for row in rows for cell in row]
+    if len(cells) < 2:
+        return False
+    if any(cell.tag == "th" for cell in cells) or table.css_first("table > thead") is not None:
+        return table.css_first("td h1, td table table") is None
+    if max(map(len, rows)) < 2 or table.css_first("td table, td h1, td h2, td form") is not None:
+        return False
+    if len(rows) == 1:
+        return table.css_first("p ~ p, pre, ul, ol, dl, div, h3, h4, br") is None
+    lengths = [len(" ".join(cell.text().split())) for cell in cells]
+    return max(lengths) < max(_LONG_CELL, sum(lengths) // 3)
