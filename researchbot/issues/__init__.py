@@ -1,0 +1,1 @@
+"""What issues say, and how they reach GitHub exactly once."""
