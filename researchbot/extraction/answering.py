@@ -1,0 +1,194 @@
+"""Answers every field of one record: rules first, then the other tools for what is left."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from researchbot.extraction.document import Document
+from researchbot.extraction.learning import Wanted, places
+from researchbot.extraction.locators import apply
+from researchbot.extraction.methods import find
+from researchbot.extraction.models import Answer, Candidate, Locator, Options, Rule
+from researchbot.extraction.target import Finding, Region, Target, target_for
+from researchbot.extraction.task import FieldSpec
+from researchbot.extraction.traits import standing
+from researchbot.extraction.values import read_value, value_key
+from researchbot.extraction.verifier import settle
+
+TRUSTED = 0.9
+"""An answer this sure needs no further tool."""
+CHUNK_TEXTS = 5000
+
+
+@dataclass
+class Question:
+    """A field, with the rules that are known for it."""
+
+    target: Target
+    rules: list[Rule]
+    selector: Rule | None
+    """The task's own selector, which is the only thing tried."""
+
+
+@dataclass
+class Reply:
+    """An answer, with how the field's rules fared."""
+
+    answer: Answer
+    outcomes: dict[str, bool] = field(default_factory=dict)
+    held: bool = False
+    """A rule gave the answer from its usual place."""
+    searched: bool = False
+    chunks: int = 1
+
+
+def questions_for(fields: Mapping[str, FieldSpec], rules: Sequence[Rule]) -> list[Question]:
+    found = []
+    for name, spec in fields.items():
+        own = [rule for rule in rules if rule.field == name]
+        as_text = spec.type is None and any(rule.as_text for rule in own)
+        target = target_for(name, "text" if as_text else spec.value_type, tuple(spec.labels))
+        selector = None
+        if spec.selector:
+            locator = Locator(kind="css", css=spec.selector)
+            selector = Rule(field=name, locator=locator, origin="person", prior=1.0)
+        found.append(Question(target, own, selector))
+    return found
+
+
+def answer_all(region: Region, questions: list[Question], options: Options) -> dict[str, Reply]:
+    by_rule = [_apply_rules(region, question, options) for question in questions]
+    familiar = sum(any(not f.moved and f.score > 0.7 for f in found) for found in by_rule)
+    taught = sum(bool(question.rules) for question in questions)
+    chunks = _chunks(region)
+    return {
+        question.target.name: _answer(chunks, question, found, options, familiar * 2 >= taught > 0)
+        for question, found in zip(questions, by_rule, strict=True)
+    }
+
+
+def _apply_rules(region: Region, question: Question, options: Options) -> list[Finding]:
+    if question.selector and "selector" in options.methods:
+        rules = [question.selector]
+    else:
+        rules = [
+            rule
+            for rule in question.rules
+            if ("selector" if rule.locator.kind == "css" else "learned") in options.methods
+            and (rule.locator.kind == "css" or rule.locator.card == region.card)
+        ]
+    found = [(rule, f) for rule in rules if (f := apply(region, rule, question.target))]
+    # What a person said outranks whatever was learned.
+    told = [f for rule, f in found if rule.origin == "person" and f.score > 0.7]
+    return told or [finding for _, finding in found]
+
+
+def _answer(
+    chunks: list[Region], question: Question, found: list[Finding], options: Options, familiar: bool
+) -> Reply:
+    target, document = question.target, chunks[0].document
+    candidates = _typed(found, target, document, options)
+    reply = Reply(settle(candidates, target.type, options.scoring))
+    if question.selector and "selector" in options.methods:
+        reply.held = True
+        return reply
+    told = {rule.id for rule in question.rules if rule.origin == "person"}
+    shown = any(rule.origin in ("person", "example", "relearned") for rule in question.rules)
+    if options.verify or reply.answer.confidence < TRUSTED or not (shown or _proven(question)):
+        reply.searched = True
+        # On a page of the usual template, an empty place mostly means that there is no value.
+        weight = 0.7 if shown and familiar else 1.0
+        weight *= 0.4 if any(finding.rule_id in told for finding in found) else 1.0
+        for reply.chunks, chunk in enumerate(chunks, 1):
+            more = find(chunk, target, options.methods)
+            if not found and "learned" in options.methods and not chunk.card:
+                more += _seen_before(chunk, question)
+            candidates += _typed(more, target, document, options, weight)
+            reply.answer = settle(candidates, target.type, options.scoring)
+            if reply.answer.confidence >= TRUSTED and not options.verify:
+                break
+    _judge_rules(reply, question, found, candidates, chunks[0].card)
+    return reply
+
+
+def _proven(question: Question) -> bool:
+    return any(rule.successes >= 3 and rule.reliability >= TRUSTED for rule in question.rules)
+
+
+def _judge_rules(
+    reply: Reply, question: Question, found: list[Finding], candidates: list[Candidate], card: str
+) -> None:
+    answer = reply.answer
+    if answer.value is None:
+        return
+    key = value_key(answer.value, answer.type)
+    agreeing = [c for c in candidates if value_key(c.value, answer.type) == key]
+    right = {c.rule_id for c in agreeing} & {f.rule_id for f in found if not f.moved}
+    reply.held = bool(right)
+    if answer.confidence < 0.75:
+        return
+    spoke = {finding.rule_id for finding in found}
+    for rule in question.rules:
+        if rule.id in right:
+            # A doubtful rule gains nothing by agreeing with itself.
+            if len(agreeing) > 1 or rule.reliability >= TRUSTED:
+                reply.outcomes[rule.id] = True
+        elif rule.id in spoke or (not right and bool(rule.locator.card) == bool(card)):
+            reply.outcomes[rule.id] = False
+
+
+def _seen_before(region: Region, question: Question) -> list[Finding]:
+    """After a redesign, the value that this URL had before shows where the field has gone."""
+    document = region.document
+    value = next((r.seen[document.url] for r in question.rules if document.url in r.seen), None)
+    place = next(places(region, Wanted(region, question.target, value)), None) if value else None
+    if value is None or place is None:
+        return []
+    # A price that is still on the page may have become the old one.
+    score = 0.55 if question.target.kind in ("price", "availability") else 0.85
+    score *= standing(document, place.spot.element) if place.spot.element.tag != "title" else 1
+    return [Finding(value, "learned", score, "the value this page had before", machine=True)]
+
+
+def _typed(
+    findings: list[Finding], target: Target, document: Document, options: Options, weight: float = 1
+) -> list[Candidate]:
+    """The findings that hold a value of the field's type."""
+    candidates = []
+    for finding in findings:
+        value = read_value(finding.raw, target.type, document, finding.machine)
+        if value is None or finding.score < 0.03:
+            continue
+        is_typed = target.kind in (target.type, "url", "image") or finding.rule_id
+        if not is_typed and not read_value(finding.raw, target.kind, document):
+            continue
+        score = finding.score * value.doubt * weight
+        if options.prefer and finding.method not in (*options.prefer, "selector", "learned"):
+            score *= 0.75
+        candidates.append(
+            Candidate(
+                value=value.text,
+                currency=finding.currency or value.currency if target.type == "price" else None,
+                method=finding.method,
+                score=round(min(score, 0.999), 3),
+                evidence=finding.evidence,
+                rule_id=finding.rule_id,
+                url=document.url,
+            )
+        )
+    return candidates
+
+
+def _chunks(region: Region) -> list[Region]:
+    """A very long page in parts that overlap a little, so that no caption loses its value."""
+    if region.card or region.end <= CHUNK_TEXTS:
+        return [region]
+    return [
+        Region(
+            region.document,
+            region.roots,
+            start,
+            min(start + CHUNK_TEXTS + 20, region.end),
+            data=[] if start else region.data,
+        )
+        for start in range(0, region.end, CHUNK_TEXTS)
+    ]

@@ -1,0 +1,65 @@
+"""Finds a date in a text and writes it as ISO 8601, adding no part that the text lacks."""
+
+import re
+from datetime import datetime
+
+from dateutil import parser
+
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?:1[5-9]|2[01])\d\d"
+DATE = re.compile(
+    rf"(?<![\w.])(?:(?P<iso>{_YEAR}[-/.]\d\d?[-/.]\d\d?)"
+    rf"|(?P<named>{_DAY}(?: of)?[ -]{_MONTH},?[ -]{_YEAR}|{_MONTH}[ -]{_DAY},?[ -]{_YEAR})"
+    rf"|(?P<numeric>\d\d?[-/.]\d\d?[-/.]{_YEAR}|\d\d?/\d\d?/\d\d)"
+    rf"|(?P<month>{_MONTH},? {_YEAR}))(?!\d)",
+    re.IGNORECASE,
+)
+_FOREIGN = re.compile(rf"\b\d\d?(?:\.|er|º)? (?:de )?[^\W\d]{{3,12}}\.?,? (?:de )?{_YEAR}\b")
+_EASTERN = re.compile(rf"({_YEAR}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
+_PARTIAL = re.compile(rf"{_YEAR}(?:-(?:0[1-9]|1[0-2]))?")
+_FIRST_OF_MONTH = datetime.fromisoformat("2000-01-01")
+
+
+def read_date(text: str, language: str = "") -> tuple[str, float] | None:
+    """The first date, and 1.0, or less when day and month could be either way round."""
+    text = _EASTERN.sub(r" \1-\2-\3 ", text)
+    if _PARTIAL.fullmatch(bare := text.strip(" :(),.")):
+        return bare, 1.0
+    match = DATE.search(text)
+    foreign = _FOREIGN.search(text) if match is None or match["month"] else None
+    if foreign and (date := _read_foreign(foreign[0], language)):
+        return date, 1.0
+    if match is None:
+        return None
+    day_first, certainty = _order(match[0], language) if match["numeric"] else (False, 1.0)
+    try:
+        found = parser.parse(match[0], dayfirst=day_first, default=_FIRST_OF_MONTH)
+    except (ValueError, OverflowError):
+        return None
+    return found.date().isoformat()[: 7 if match["month"] else 10], certainty
+
+
+def _order(numeric: str, language: str) -> tuple[bool, float]:
+    first, second, _ = map(int, re.split(r"[-/.]", numeric))
+    if first > 12 or second > 12 or first == second:
+        return first > 12, 1.0
+    if "." in numeric or language not in ("", "en"):
+        return "." in numeric or language != "en-us", 1.0
+    return False, 0.7
+
+
+def _read_foreign(text: str, language: str) -> str | None:
+    # Its import takes a third of a second, which English pages need not pay.
+    import dateparser
+    from dateparser.data import language_order
+
+    known = language[:2] in language_order and language[:2] != "en"
+    languages = [language[:2]] if known else ["de", "fr", "es", "it", "pt", "nl"]
+    date = dateparser.parse(
+        text, languages=languages, settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+    )
+    return date.date().isoformat() if date else None

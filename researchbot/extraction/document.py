@@ -1,0 +1,233 @@
+"""A page parsed once into the shape that every method reads: elements over a list of texts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
+from itertools import takewhile
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from researchbot.extraction.words import caption_key, words
+from researchbot.reading import parse_html
+
+UNREAD = frozenset({"script", "style", "noscript", "template", "svg", "iframe", "textarea"})
+INLINE = frozenset(
+    {"a", "abbr", "b", "bdi", "big", "cite", "code", "data", "del", "em", "font", "i", "img"}
+    | {"ins", "label", "mark", "meta", "nobr", "s", "small", "span", "strike", "strong", "sub"}
+    | {"sup", "time", "tt", "u", "wbr", "link"}
+)
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+PATH_STEPS = 14
+_HEADLINE_WEIGHTS = {"h1": 0.5, "h2": 0.05, "h3": 0.0}
+_SERIAL = re.compile(r"\d{2,}")
+_STRIPES = re.compile(r"(?:row|tr)?[-_]?(?:odd|even|alt|first|last|active|selected)(?:[-_]?row)?")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff\u00ad"))
+
+
+class Element:
+    """An element, which holds the document's texts from `start` up to `end`."""
+
+    __slots__ = (
+        "_path", "attrs", "children", "end", "node", "nth", "parent", "start", "tag", "traits",
+    )  # fmt: skip
+
+    def __init__(self, node: LexborNode, tag: str, parent: "Element | None", start: int) -> None:
+        self.node = node
+        self.tag = tag
+        self.parent = parent
+        self.attrs = node.attributes
+        self.start = self.end = start
+        self.children: list[Element] = []
+        self.nth = len(parent.children) if parent else 0
+        self.traits: int | None = None
+        self._path: tuple[str, ...] | None = None
+
+    def get(self, name: str) -> str:
+        return self.attrs.get(name) or ""
+
+    @property
+    def step(self) -> str:
+        """The tag, id and classes, less what varies between pages of one template."""
+        attrs = self.attrs
+        return _step(self.tag, attrs.get("id"), attrs.get("class"), attrs.get("itemprop"))
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        """The steps of the element and its nearest ancestors, innermost first."""
+        if self._path is None:
+            pending = list(takewhile(lambda element: element._path is None, self.lineage()))
+            for element in reversed(pending):
+                above = element.parent._path if element.parent else None
+                # The classes of <body> describe the page, not the template.
+                step = element.tag if element.tag in ("html", "body") else element.step
+                element._path = (step, *(above or ())[: PATH_STEPS - 1])
+        return self._path or ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The words that the site's author used to name the element."""
+        get = self.attrs.get
+        hook = get("data-testid") or get("data-test") or get("data-field") or get("data-hook")
+        return _names(get("id"), get("class"), get("itemprop"), hook)
+
+    def lineage(self) -> Iterator["Element"]:
+        """The element and its ancestors, innermost first."""
+        element: Element | None = self
+        while element is not None:
+            yield element
+            element = element.parent
+
+    def walk(self) -> Iterator["Element"]:
+        """The element and its descendants, in page order."""
+        stack = [self]
+        while stack:
+            element = stack.pop()
+            yield element
+            stack.extend(reversed(element.children))
+
+
+class Text:
+    """A text node. Texts with the same `line` are shown side by side."""
+
+    __slots__ = ("index", "line", "parent", "spaced", "text")
+
+    def __init__(self, text: str, parent: Element, index: int, line: int, spaced: bool) -> None:
+        self.text = text
+        self.parent = parent
+        self.index = index
+        self.line = line
+        self.spaced = spaced
+
+
+class Document:
+    """A parsed page. Make one with `parse_document`, and use it for every call on that page."""
+
+    def __init__(self, tree: LexborHTMLParser, url: str) -> None:
+        self.tree = tree
+        self.url = url
+        self.texts: list[Text] = []
+        assert tree.root is not None
+        self.root = Element(tree.root, "html", None, 0)
+        self.elements = [self.root]
+        self._read()
+
+    def _read(self) -> None:
+        texts, elements = self.texts, self.elements
+        parent, node = self.root, self.root.node.first_child
+        line, spaced = 0, False
+        while True:
+            if node is None:
+                parent.end = len(texts)
+                if parent.parent is None:
+                    return
+                line += parent.tag not in INLINE
+                node, parent = parent.node.next, parent.parent
+                continue
+            tag = node.tag
+            if tag == "-text":
+                raw = node.text_content or ""
+                if text := " ".join((raw if raw.isascii() else raw.translate(_INVISIBLE)).split()):
+                    texts.append(Text(text, parent, len(texts), line, spaced or raw[0].isspace()))
+                spaced = raw[-1:].isspace()
+            elif tag and tag[0] != "-" and tag not in UNREAD:
+                element = Element(node, tag, parent, len(texts))
+                parent.children.append(element)
+                elements.append(element)
+                line += tag not in INLINE
+                parent, node = element, node.first_child
+                continue
+            node = node.next
+
+    def join(self, start: int, end: int) -> str:
+        """The texts from `start` up to `end`, spaced as a browser shows them."""
+        parts, line = [], -1
+        for text in self.texts[start:end]:
+            parts.append(" " + text.text if text.spaced or text.line != line else text.text)
+            line = text.line
+        return "".join(parts).lstrip()
+
+    def text_of(self, element: Element) -> str:
+        return self.join(element.start, element.end)
+
+    def element(self, node: LexborNode) -> Element | None:
+        return self._by_node.get(node.mem_id)
+
+    def select(self, css: str, within: Element | None = None) -> list[Element]:
+        found = map(self.element, (within or self.root).node.css(css))
+        return [element for element in found if element is not None]
+
+    def absolute(self, href: str) -> str | None:
+        """The http or https URL that a link leads to."""
+        try:
+            url = urljoin(self._base, href.strip())
+        except ValueError:
+            return None
+        return url if url.startswith(("http://", "https://")) else None
+
+    @cached_property
+    def language(self) -> str:
+        return (self.root.get("lang") or self.root.get("xml:lang")).lower().replace("_", "-")
+
+    @cached_property
+    def title(self) -> str:
+        node = self.tree.css_first("title")
+        return " ".join(node.text().split()) if node else ""
+
+    @cached_property
+    def headline(self) -> Element | None:
+        """The heading that names the page's subject: the one that best echoes the title."""
+        title = set(words(self.title))
+        best, most = None, 0.0
+        for element in self.elements:
+            if element.tag in _HEADLINE_WEIGHTS and 0 < element.end - element.start < 12:
+                own = set(words(self.text_of(element)[:300]))
+                shared = len(own & title)
+                echo = shared * shared / (len(own) * len(title)) if shared else 0.0
+                score = _HEADLINE_WEIGHTS[element.tag] + echo**0.5
+                if score > most and score > 0.45:
+                    best, most = element, score
+        return best
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Each text as a caption key."""
+        return [caption_key(text.text[:80]) for text in self.texts]
+
+    @cached_property
+    def by_key(self) -> Mapping[str, list[int]]:
+        index = defaultdict(list)
+        for number, key in enumerate(self.keys):
+            index[key].append(number)
+        return dict(index)
+
+    @cached_property
+    def _by_node(self) -> dict[int, Element]:
+        return {element.node.mem_id: element for element in self.elements}
+
+    @cached_property
+    def _base(self) -> str:
+        base = self.tree.css_first("base[href]")
+        try:
+            return urljoin(self.url, (base.attributes["href"] or "") if base else "")
+        except ValueError:
+            return self.url
+
+
+def parse_document(body: bytes, headers: Mapping[str, str], url: str) -> Document:
+    """Parse an HTML response. Header names are in lower case. Raises reading.UnreadableError."""
+    return Document(parse_html(body, headers), url)
+
+
+@lru_cache(maxsize=20_000)
+def _step(tag: str, id_: str | None, classes: str | None, itemprop: str | None) -> str:
+    step = tag + (f"#{_SERIAL.sub('*', '-'.join(id_.split()))}" if id_ else "")
+    names = {_SERIAL.sub("*", name) for name in (classes or "").split()[:12]}
+    step += "".join(f".{name}" for name in sorted(names) if not _STRIPES.fullmatch(name))
+    return step + (f"[itemprop={itemprop}]" if itemprop else "")
+
+
+@lru_cache(maxsize=20_000)
+def _names(*attributes: str | None) -> tuple[str, ...]:
+    return words(" ".join(filter(None, attributes))[:300])

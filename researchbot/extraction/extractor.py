@@ -1,0 +1,138 @@
+"""From a page, fields and rules to records, and what the page taught."""
+
+from collections.abc import Mapping, Sequence
+from math import log
+
+from researchbot.extraction.answering import Question, Reply, answer_all, questions_for
+from researchbot.extraction.document import Document
+from researchbot.extraction.layouts import Layout, layouts, layouts_named
+from researchbot.extraction.learning import learn
+from researchbot.extraction.methods.markup import main_link
+from researchbot.extraction.models import Extraction, Options, Record, Relearned, Rule
+from researchbot.extraction.target import Region
+from researchbot.extraction.task import FieldSpec
+
+LEARN_FROM = 0.75
+"""The least confidence of an answer from which a rule is made."""
+SAMPLE = 8
+
+Answered = list[tuple[Region, dict[str, Reply]]]
+
+
+def extract(
+    document: Document,
+    fields: Mapping[str, FieldSpec],
+    rules: Sequence[Rule] = (),
+    options: Options | None = None,
+) -> Extraction:
+    """Read the page's records. A page with no value for any field gives none."""
+    options = options or Options()
+    questions = questions_for(fields, rules)
+    regions = [Region.page(document)]
+    if options.records == "many":
+        regions = _best_layout(document, questions, options)
+    answered = [(region, answer_all(region, questions, options)) for region in regions]
+    answered = _records_only(answered)
+    replies = [reply for _, by_field in answered for reply in by_field.values()]
+    result = Extraction(
+        records=[_record(region, by_field) for region, by_field in answered],
+        outcomes=_outcomes(replies),
+        fast_path=bool(replies) and not any(reply.searched for reply in replies),
+        chunks=max((reply.chunks for reply in replies), default=1),
+        layout=regions[0].card if answered else "",
+    )
+    if options.learn:
+        for question in questions:
+            _learn(result, question, answered)
+    return result
+
+
+def _best_layout(document: Document, questions: list[Question], options: Options) -> list[Region]:
+    rules = sorted((r for q in questions for r in q.rules), key=lambda rule: -rule.reliability)
+    cards = dict.fromkeys(rule.locator.card for rule in rules if rule.locator.card)
+    known = [layout for card in cards for layout in layouts_named(document, card)]
+    rated = [(_rate(layout, questions, options), layout) for layout in known]
+    if options.verify or not any(held for (_, held), _ in rated):
+        rated += [(_rate(layout, questions, options), layout) for layout in layouts(document)]
+    (score, _), best = max(rated, key=lambda pair: pair[0][0], default=((0.0, False), None))
+    return best.regions if best and score else []
+
+
+def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[float, bool]:
+    """How well a layout answers the fields, by a sample; and whether rules gave the answers."""
+    regions = layout.regions
+    sample = regions[:: max(1, len(regions) // SAMPLE)][:SAMPLE]
+    replies = [answer_all(region, questions, options) for region in sample]
+    filled = held = 0.0
+    for question in questions:
+        own = [by_field[question.target.name] for by_field in replies]
+        values = [reply.answer.value for reply in own if reply.answer.value is not None]
+        variety = 0.7 + 0.3 * len(set(values)) / len(values) if values else 0
+        filled += variety * sum(reply.answer.confidence for reply in own) / len(own)
+        held += any(reply.held for reply in own)
+    filled /= len(questions) or 1
+    score = filled**2 * log(1 + len(regions)) if filled >= 0.2 else 0.0
+    if "table" in options.prefer and regions[0].cells:
+        score *= 2
+    taught = sum(bool(question.rules) for question in questions)
+    is_held = held * 2 > taught > 0
+    return score * (2 if is_held else 1), is_held
+
+
+def _records_only(answered: Answered) -> Answered:
+    return [
+        (region, by_field)
+        for region, by_field in answered
+        if any(reply.answer.value is not None for reply in by_field.values())
+    ]
+
+
+def _record(region: Region, by_field: dict[str, Reply]) -> Record:
+    return Record(
+        url=region.document.url,
+        link=main_link(region) if region.card else None,
+        answers={name: reply.answer for name, reply in by_field.items()},
+    )
+
+
+def _outcomes(replies: list[Reply]) -> dict[str, bool]:
+    balance: dict[str, int] = {}
+    for reply in replies:
+        for rule_id, right in reply.outcomes.items():
+            balance[rule_id] = balance.get(rule_id, 0) + (1 if right else -1)
+    return {rule_id: votes >= 0 for rule_id, votes in balance.items()}
+
+
+def _learn(result: Extraction, question: Question, answered: Answered) -> None:
+    """Make rules for a field that was answered with confidence, but not by its rules."""
+    name = question.target.name
+    own = [(region, by_field[name]) for region, by_field in answered]
+    if not own or any(reply.held for _, reply in own):
+        return
+    region, reply = max(own, key=lambda pair: pair[1].answer.confidence)
+    answer = reply.answer
+    stored = [
+        rule
+        for rule in question.rules
+        if rule.origin != "similar" and bool(rule.locator.card) == bool(region.card)
+    ]
+    if answer.value is None or answer.confidence < (0.6 if stored else LEARN_FROM):
+        return
+    shown = any(rule.origin != "observed" for rule in stored)
+    found = learn(region, question.target, answer.value, "relearned" if shown else "observed", 2)
+    known = {rule.id for rule in question.rules}
+    as_text = any(rule.as_text for rule in question.rules)
+    rules = [
+        rule.model_copy(
+            update={"prior": round(rule.prior * answer.confidence, 3), "as_text": as_text}
+        )
+        for rule in found
+        if rule.id not in known
+    ]
+    result.learned += rules
+    if rules and stored:
+        old = max(stored, key=lambda rule: rule.reliability).describe()
+        reason = f"the stored place no longer holds the value; found again by {answer.evidence}"
+        result.relearned.append(
+            Relearned(field=name, old=old, new=rules[0].describe(), reason=reason)
+        )

@@ -1,0 +1,182 @@
+"""The ways in which a page may hold many records: table rows, repeated cards, or data items."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import log
+
+from researchbot.extraction.document import HEADINGS, Document, Element
+from researchbot.extraction.structured import flatten, items, type_of
+from researchbot.extraction.target import Region
+from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, traits
+from researchbot.reading import table_grid
+from researchbot.reading.tables import table_rows
+
+ROWS, COLUMNS, DATA = "table row", "table column", "data item"
+MAX_CARD_LAYOUTS = 14
+_SAFE_NAME = re.compile(r"(?!.*\d\d)[A-Za-z_][\w-]*", re.ASCII)
+_NEVER_CARDS = frozenset({"td", "th", "option", "head", "body", "b", "i", "em", "strong", "thead"})
+
+Cells = list[list[Element | None]]
+
+
+@dataclass
+class Layout:
+    """Regions of one kind. `card` names the kind, and is what rules remember."""
+
+    card: str
+    regions: list[Region]
+
+
+def layouts(document: Document) -> list[Layout]:
+    """Every plausible way to cut the page into records."""
+    return [*table_layouts(document), *card_layouts(document), *data_layouts(document)]
+
+
+def layouts_named(document: Document, card: str) -> list[Layout]:
+    if card in (ROWS, COLUMNS):
+        return [layout for layout in table_layouts(document) if layout.card == card]
+    if card == DATA:
+        return list(data_layouts(document))
+    members = [element for element in document.select(card) if element.end > element.start]
+    return [_cards(document, card, members)] if members else []
+
+
+def table_layouts(document: Document) -> list[Layout]:
+    """Tables read by row and by column. Those with the same headings are one list."""
+    found: dict[tuple[str, ...], Layout] = {}
+    for table in document.select("table"):
+        if len(table.node.css("table")) > 1 or traits(table) & HIDDEN:
+            continue
+        grid = [[c and document.element(c) for c in row] for row in table_grid(table.node)]
+        rows = [document.element(row) for row in table_rows(table.node)]
+        body = [
+            cells
+            for row, cells in zip(rows, grid, strict=True)
+            # Leave out totals, and titles that span the table.
+            if row and row.parent and row.parent.tag != "tfoot" and len(set(cells) - {None}) > 1
+        ]
+        for card, cells in ((ROWS, body), (COLUMNS, [list(c) for c in zip(*body, strict=True)])):
+            if len(cells) > 1 and (card == ROWS or len(body) <= 60):
+                headings, regions = _rows(document, card, cells)
+                found.setdefault((card, *headings), Layout(card, [])).regions += regions
+    return [layout for layout in found.values() if layout.regions]
+
+
+def _rows(document: Document, card: str, grid: Cells) -> tuple[list[str], list[Region]]:
+    def texts(cells: list[Element | None]) -> list[str]:
+        return [document.text_of(cell) if cell else "" for cell in cells]
+
+    def is_heading(cell: Element | None) -> bool:
+        group = cell and cell.parent and cell.parent.parent
+        return (
+            not cell
+            or not group
+            or cell.tag == "th"
+            or group.tag == "thead"
+            or not texts([cell])[0]
+        )
+
+    depth = next((at for at, cells in enumerate(grid) if not all(map(is_heading, cells))), 1)
+    if not depth and not any(re.search(r"\d", text) for text in texts(grid[0])):
+        depth = 1
+    top = [texts(cells) for cells in grid[:depth]]
+    headings = [" / ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*top, strict=True)]
+    headings = headings or [""] * len(grid[0])
+    regions = []
+    for cells in grid[depth:]:
+        own = list(dict.fromkeys(cell for cell in cells if cell and cell.end > cell.start))
+        if own and texts(cells) not in top:
+            # Only cells that stand side by side in the source make a run of texts.
+            run = [cell for cell in own if cell.parent is own[-1].parent]
+            start, end = (run[0].start, run[-1].end) if card == ROWS else (0, 0)
+            columns = list(zip(headings, cells, strict=True))
+            regions.append(Region(document, own, start, end, card, columns))
+    return headings, regions
+
+
+def card_layouts(document: Document, around: Element | None = None) -> list[Layout]:
+    """Repeated elements, likeliest first; or all those of which one holds the given element."""
+    groups: dict[str, list[Element]] = defaultdict(list)
+    for element in document.elements:
+        parent = element.parent
+        if parent and element.end > element.start and element.tag not in _NEVER_CARDS:
+            above = f"{_selector(parent)} > {element.tag}"
+            groups[above].append(element)
+            for name in _classes(element):
+                groups[f"{element.tag}.{name}"].append(element)
+                groups[f"{above}.{name}"].append(element)
+    holders = set(around.lineage()) if around else set()
+    distinct: dict[tuple[Element, ...], str] = {}
+    for card, members in groups.items():
+        if not holders.isdisjoint(members) if around else len(members) > 1:
+            # Of selectors for the same elements, the one with a class says most.
+            known = distinct.setdefault(tuple(members), card)
+            if "." not in known.rpartition(" ")[2]:
+                distinct[tuple(members)] = card
+    ranked = sorted(distinct, key=lambda members: -_promise(members))
+    kept = ranked if around else ranked[:MAX_CARD_LAYOUTS]
+    return [_cards(document, distinct[members], list(members)) for members in kept]
+
+
+def _promise(members: tuple[Element, ...]) -> float:
+    sample = members[:: max(1, len(members) // 20)]
+    sizes = sorted(element.end - element.start for element in sample)
+    size = max(sizes[len(sizes) // 2], 3 * _opens_a_run(members[0]))
+    shown = sum(not traits(element) & (CHROME | HIDDEN | CONTROL) for element in sample)
+    return log(1 + len(members)) * min(size, 5) * (0.1 + shown / len(sample))
+
+
+def _opens_a_run(element: Element) -> bool:
+    return element.tag in HEADINGS or element.tag == "dt"
+
+
+def _cards(document: Document, card: str, members: list[Element]) -> Layout:
+    """A region for each innermost member. A heading or term takes in the siblings after it."""
+    inner = [
+        element
+        for element, following in zip(members, [*members[1:], None], strict=True)
+        if following is None or following.start >= element.end
+    ]
+    shown = [element for element in inner if not traits(element) & HIDDEN] or inner
+    regions, starts = [], set(inner)
+    for element in shown:
+        roots = [element]
+        if element.parent and (_opens_a_run(element) or element.tag == "tr"):
+            for sibling in element.parent.children[element.nth + 1 : element.nth + 30]:
+                if sibling in starts or (sibling.tag in HEADINGS and sibling.tag <= element.tag):
+                    break
+                roots.append(sibling)
+        regions.append(Region(document, roots, element.start, roots[-1].end, card))
+    return Layout(card, regions)
+
+
+def data_layouts(document: Document) -> Iterator[Layout]:
+    """JSON-LD items of one type, whether side by side or in an ItemList."""
+    groups = defaultdict(list)
+    for method, item in items(document):
+        if method == "json-ld" and type_of(item) != "breadcrumblist":
+            listed = item.get("itemListElement")
+            for entry in listed if isinstance(listed, list) else [item]:
+                if isinstance(entry, dict):
+                    inner = entry["item"] if isinstance(entry.get("item"), dict) else entry
+                    groups[type_of(inner)].append(flatten(inner, method, 1.0))
+    for group in groups.values():
+        if len(group) > 1:
+            yield Layout(DATA, [Region(document, [], 0, 0, DATA, data=data) for data in group])
+
+
+def _classes(element: Element) -> list[str]:
+    names = dict.fromkeys(element.get("class").split()[:6])
+    return [name for name in names if len(name) < 50 and _SAFE_NAME.fullmatch(name)]
+
+
+def _selector(element: Element) -> str:
+    tag = element.tag if element.tag.replace("-", "").isalnum() else "*"
+    if tag in ("html", "body"):
+        return tag
+    if names := _classes(element):
+        return f"{tag}.{names[0]}"
+    name = element.get("id")
+    return f"{tag}#{name}" if len(name) < 50 and _SAFE_NAME.fullmatch(name) else tag

@@ -1,0 +1,168 @@
+"""Makes rules from a value that is known to be right: one for each place where it stands."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from researchbot.extraction.document import HEADINGS
+from researchbot.extraction.locators import Spot, apply, spots
+from researchbot.extraction.methods.data import region_data
+from researchbot.extraction.methods.labels import caption_strength
+from researchbot.extraction.models import Locator, Origin, Rule
+from researchbot.extraction.selectors import content
+from researchbot.extraction.target import Region, Target
+from researchbot.extraction.traits import standing
+from researchbot.extraction.values import read_value, value_key
+from researchbot.extraction.words import caption_key, name_key, shape
+
+MAX_PLACES = 60
+"""The most occurrences of one value that are weighed."""
+MAX_AFFIX_CHARS = 60
+_ATTRIBUTES = ("content", "datetime", "title", "alt", "value", "aria-label", "href", "src")
+
+
+@dataclass
+class Place:
+    """Where a value stands, and how it is set there."""
+
+    spot: Spot
+    whole: bool = False
+    attribute: str = ""
+    prefix: str = ""
+    suffix: str = ""
+
+
+class Wanted:
+    """A known value, and the test of whether a text gives it."""
+
+    def __init__(self, region: Region, target: Target, value: str) -> None:
+        self.document, self.target, self.value = region.document, target, " ".join(value.split())
+        self.key = self.key_of(value, machine=True)
+        self.letters = name_key(value)
+
+    def key_of(self, raw: str, machine: bool = False) -> str | None:
+        value = read_value(raw, self.target.type, self.document, machine)
+        return value and value_key(value.text, self.target.type)
+
+    def is_in(self, raw: str, machine: bool = False) -> bool:
+        if self.target.type == "text" and not 0 <= len(raw) - len(self.letters) <= len(raw) / 2 + 8:
+            return False
+        return self.key is not None and self.key_of(raw, machine) == self.key
+
+
+def learn(region: Region, target: Target, value: str, origin: Origin, most: int) -> list[Rule]:
+    """The best rules that give the value in the region, most trusted first."""
+    wanted = Wanted(region, target, value)
+    rated = [*_columns(region, wanted), *_data(region, wanted)]
+    if not any(locator.kind == "column" for _, locator in rated):
+        found = list(zip(range(MAX_PLACES), places(region, wanted), strict=False))
+        rated += [_describe(region, place, wanted) for _, place in found]
+    rated.sort(key=lambda pair: -pair[0])
+    rules: dict[str, Rule] = {}
+    for merit, locator in rated:
+        # The best place is probably the one meant; the others may be coincidence.
+        prior = 0.96 * (merit / rated[0][0]) ** 0.7 * min(1.0, 0.8 + merit / 3)
+        rule = Rule(field=target.name, locator=locator, origin=origin, prior=round(prior, 3))
+        finding = apply(region, rule, target)
+        if finding and wanted.is_in(finding.raw, finding.machine):
+            rules.setdefault(rule.id, rule)
+            if len(rules) == most:
+                break
+    return list(rules.values())
+
+
+def places(region: Region, wanted: Wanted) -> Iterator[Place]:
+    """Where the value stands: as a text, as an element, inside a text, and in an attribute."""
+    document, is_address = region.document, wanted.target.type in ("url", "image")
+    exact = set()
+    if not is_address:
+        for text in region.texts:
+            if wanted.is_in(text.text):
+                exact.add(text.index)
+                yield Place(Spot(text.parent, text.index, text.index + 1))
+        spans = set()
+        for element in reversed(region.elements):
+            span = element.start, element.end
+            if 1 < span[1] - span[0] <= max(6, len(wanted.letters) // 3) and span not in spans:
+                spans.add(span)
+                if exact.isdisjoint(range(*span)) and wanted.is_in(document.join(*span)):
+                    exact.update(range(*span))
+                    yield Place(Spot(element, *span), whole=True)
+    inside = re.compile(rf"(?<!\w){re.escape(wanted.value)}(?!\w|[.,]\d)", re.IGNORECASE)
+    for text in () if is_address else region.texts:
+        if text.index not in exact and (match := inside.search(text.text)):
+            prefix, suffix = text.text[: match.start()], text.text[match.end() :]
+            spot = Spot(text.parent, text.index, text.index + 1)
+            yield Place(spot, prefix=prefix[-MAX_AFFIX_CHARS:], suffix=suffix[:MAX_AFFIX_CHARS])
+    for element in () if exact else region.elements:
+        for name, raw in element.attrs.items():
+            if raw and (name in _ATTRIBUTES or name.startswith("data-")) and wanted.is_in(raw):
+                yield Place(Spot(element, element.start, element.end), attribute=name)
+
+
+def _columns(region: Region, wanted: Wanted) -> Iterator[tuple[float, Locator]]:
+    for position, (heading, cell) in enumerate(region.cells):
+        if cell and wanted.is_in(content(region.document, cell, wanted.target.type)):
+            locator = Locator(kind="column", card=region.card, label=heading, position=position)
+            yield 1 + wanted.target.caption_fit(heading), locator
+
+
+def _data(region: Region, wanted: Wanted) -> Iterator[tuple[float, Locator]]:
+    for datum in region_data(region):
+        if wanted.is_in(datum.value, machine=True):
+            named = any(caption_key(key) in wanted.target.properties for key in datum.path[-2:])
+            merit = datum.weight * (1.5 if named else 0.6)
+            yield merit, Locator(kind="data", css=datum.address, card=region.card)
+
+
+def _describe(region: Region, place: Place, wanted: Wanted) -> tuple[float, Locator]:
+    """A locator for the place, and how likely it is that the template always puts the field there."""
+    document, spot, target = region.document, place.spot, wanted.target
+    path, label = spot.path(region), _label(region, place, target)
+    locator = Locator(
+        kind="text",
+        css=" > ".join(reversed(path[:2])),
+        card=region.card,
+        label=label,
+        path=path,
+        nths=spot.nths(region),
+        before=spot.before(region),
+        after=spot.after(region),
+        whole=place.whole,
+        attribute=place.attribute,
+        prefix=place.prefix,
+        suffix=place.suffix,
+        shape=shape(
+            wanted.value
+            if place.prefix or place.suffix or place.attribute
+            else document.join(spot.start, spot.end)
+        ),
+    )
+    alike = {s.element for s in spots(region, locator) if s.path(region) == path}
+    merit = 1.0 if len(alike) == 1 else 0.8 if label else 0.6 if len(alike) < 4 else 0.4
+    merit *= 1 + 1.5 * max(target.caption_fit(label), target.caption_fit(place.prefix))
+    near = list(region.lineage(spot.element))[:3]
+    if any(caption_key(name) in target.captions for element in near for name in element.names):
+        merit *= 1.4
+    if any(element.tag in HEADINGS for element in near):
+        merit *= 1.8 if any(element.tag == "h1" for element in near) else 1.1
+    if (place.prefix and not target.caption_fit(place.prefix)) or place.suffix:
+        marked = re.search(r"(?:^|[^\w ] ?)$", place.prefix) and re.match(
+            r"$| ?[^\w ]", place.suffix
+        )
+        merit *= 0.5 if marked else 0.2
+    if spot.element.tag != "title" and target.concept.id != "old price":
+        merit *= standing(document, spot.element, bool(region.card))
+    return merit, locator.model_copy(update={"unique": len(alike) == 1})
+
+
+def _label(region: Region, place: Place, target: Target) -> str:
+    document, start = region.document, place.spot.start
+    earlier = document.texts[max(region.start, start - 4) : start]
+    text = next((text for text in reversed(earlier) if document.keys[text.index]), None)
+    if text is None or place.attribute or name_key(place.prefix):
+        return ""
+    strength = caption_strength(document, text)
+    if strength > 0.9 or (strength and target.caption_fit(text.text) > 0.5):
+        return text.text.rstrip(":： ")
+    return ""

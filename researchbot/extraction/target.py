@@ -1,0 +1,109 @@
+"""A field as the methods see it, the part of a page that they search, and what they find."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from researchbot.extraction.document import Document, Element, Text
+from researchbot.extraction.models import FieldType, Method
+from researchbot.extraction.vocabulary import concept_for, ranked
+from researchbot.extraction.words import caption_key, words
+
+if TYPE_CHECKING:
+    from researchbot.extraction.structured import Datum
+
+
+class Target:
+    """One field. `kind` is the sort of value to look for, and `type` the form to return it in."""
+
+    def __init__(self, name: str, type_: FieldType, labels: tuple[str, ...]) -> None:
+        self.name = name
+        self.type = type_
+        self.concept = concept = concept_for(name)
+        self.kind = concept.type if type_ == "text" else type_
+        self.words = frozenset(map(caption_key, words(name)))
+        self.form = re.compile(concept.form)
+        self.captions = _weights(f"{concept.names},{concept.captions}", (name, *labels))
+        self.properties = _weights(concept.properties, (name,))
+
+    def caption_fit(self, caption: str) -> float:
+        """From 0 to 1, how surely a caption announces this field."""
+        if fit := self.captions.get(caption_key(caption)):
+            return fit
+        if fit := self.captions.get(caption_key(re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", caption))):
+            return fit * 0.95
+        parts = [caption_key(word) for word in words(caption)]
+        if not parts or len(parts) > 5:
+            return 0.0
+        if self.words.issubset(parts):
+            extra = len(set(parts) - self.words)
+            # In "shipping weight" the field is the head; in "weight limit" it only qualifies.
+            return (0.6 if parts[-1] in self.words else 0.4) * 0.8 ** (extra - 1) if extra else 0.95
+        return 0.5 if self.words.issuperset(parts) else 0.0
+
+
+@lru_cache(maxsize=1000)
+def target_for(name: str, type_: FieldType, labels: tuple[str, ...] = ()) -> Target:
+    return Target(name, type_, labels)
+
+
+def _weights(terms: str, own: tuple[str, ...]) -> dict[str, float]:
+    weights = {
+        caption_key(term): max(0.85, 0.97 - 0.01 * rank) if sure else 0.55
+        for rank, (term, sure) in enumerate(ranked(terms))
+    }
+    return weights | {caption_key(term): 1.0 for term in own if caption_key(term)}
+
+
+@dataclass
+class Region:
+    """The part of a page that describes one record: the page, a card, a row or a data item."""
+
+    document: Document
+    roots: list[Element]
+    start: int
+    end: int
+    card: str = ""
+    """What the region is one of. Empty for the whole page, or a chunk of it."""
+    cells: list[tuple[str, Element | None]] = field(default_factory=list)
+    """For a table's row, each column's heading and cell."""
+    data: "list[Datum] | None" = None
+
+    @classmethod
+    def page(cls, document: Document) -> "Region":
+        return cls(document, [document.root], 0, len(document.texts))
+
+    @cached_property
+    def texts(self) -> list[Text]:
+        return self.document.texts[self.start : self.end]
+
+    @cached_property
+    def elements(self) -> list[Element]:
+        if self.card:
+            return [element for root in self.roots for element in root.walk()]
+        return [e for e in self.document.elements if self.start <= e.start <= self.end]
+
+    def lineage(self, element: Element) -> Iterator[Element]:
+        """The element and its ancestors inside the region."""
+        for ancestor in element.lineage():
+            yield ancestor
+            if ancestor in self.roots:
+                return
+
+
+@dataclass(slots=True)
+class Finding:
+    """A text that may hold a field's value, before its type is checked."""
+
+    raw: str
+    method: Method
+    score: float
+    evidence: str
+    element: Element | None = None
+    currency: str | None = None
+    machine: bool = False
+    rule_id: str | None = None
+    moved: bool = False
+    """A rule's value was found, but no longer where the rule expects it."""

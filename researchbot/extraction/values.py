@@ -1,0 +1,169 @@
+"""Typed values: reading them from text, and telling when two are the same."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+
+from price_parser import Price
+
+from researchbot.extraction.dates import read_date
+from researchbot.extraction.document import Document
+from researchbot.extraction.models import FieldType
+from researchbot.extraction.stock import read_availability
+from researchbot.extraction.words import name_key
+
+MAX_TYPED_CHARS = 300
+"""A longer text is prose, and is not searched for a typed value."""
+
+_CODES = (
+    "USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|BGN|RUB|UAH|TRY|BRL"
+    "|MXN|ARS|CLP|COP|ZAR|KRW|HKD|SGD|TWD|THB|IDR|MYR|PHP|VND|AED|SAR|ILS|EGP|NGN|KES|PKR|BDT"
+)
+_SIGNS = {
+    **{"€": "EUR", "£": "GBP", "₹": "INR", "₽": "RUB", "₩": "KRW", "₺": "TRY", "₴": "UAH"},
+    **{"₪": "ILS", "₫": "VND", "฿": "THB", "₱": "PHP", "₦": "NGN", "zł": "PLN", "Kč": "CZK"},
+    **{"US$": "USD", "A$": "AUD", "AU$": "AUD", "C$": "CAD", "CA$": "CAD", "NZ$": "NZD"},
+    **{"R$": "BRL", "HK$": "HKD", "S$": "SGD", "NT$": "TWD", "円": "JPY", "元": "CNY"},
+    **{"руб": "RUB", "грн": "UAH", "Ft": "HUF", "lei": "RON", "TL": "TRY", "Rp": "IDR"},
+    **{"RM": "MYR", "лв": "BGN", "원": "KRW", "Euro": "EUR", "euro": "EUR"},
+}
+_CURRENCY = (
+    r"(?:(?:US|AU|CA|NZ|HK|NT|[ACRS]) ?)?\$|[€£¥￥₹₽₩₺₴₪₫฿₱₦円元원]"
+    rf"|(?<![^\W\d])(?:{_CODES}|zł|Kč|руб|грн|лв|Ft|lei|TL|Rp|RM|Rs|[Kk]r|[Ee]uro)(?![^\W\d])\.?"
+)
+_AMOUNT = r"\d{1,3}(?:[ '’]\d{3}(?!\d)){1,4}(?:[.,]\d{1,2})?|\d(?:[\d.,]{0,18}\d)?"
+CURRENCY = re.compile(_CURRENCY)
+MONEY = re.compile(
+    rf"(?P<before>{_CURRENCY}) ?(?P<amount>{_AMOUNT}|\.\d\d)(?: ?(?P<code>{_CODES})\b)?"
+    rf"|(?<![\d.,])(?P<sum>{_AMOUNT})(?:[.,][-–])? ?(?P<after>{_CURRENCY})(?!\d{{3}}|\d+[.,]\d)"
+)
+NUMBER = re.compile(rf"(?:(?<!\w)[-−])?(?:{_AMOUNT}|(?<!\w)\.\d+)")
+EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}")
+PHONE = re.compile(
+    r"(?<![\w.,/-])(?:\+\d{1,3}[ .-]?)?(?:\(\d{1,5}\)[ .-]?)?\d{1,12}(?:[ ./-]\d{2,8}){0,5}(?!\w)"
+)
+_PLAIN_NUMBER = re.compile(r"-?\d{1,18}(?:\.\d{1,18})?")
+_PLACEHOLDERS = frozenset({"", "n/a", "null", "undefined", "-", "--", "–", "—", "?"})
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """A value in its output form. `doubt` is below 1 when the text had another reading."""
+
+    text: str
+    currency: str | None = None
+    doubt: float = 1.0
+
+
+def read_value(
+    raw: str, type_: FieldType, document: Document | None = None, machine: bool = False
+) -> Value | None:
+    """Read a value of the type from a text, or None. `machine` texts use a decimal point."""
+    raw = " ".join(raw.split())
+    if type_ == "text":
+        text = raw.lstrip(":：| ").rstrip("| ")
+        blank = text.lower() in _PLACEHOLDERS or (text.isascii() and not name_key(text))
+        return None if blank else Value(text)
+    if type_ in ("url", "image"):
+        return _url(raw, document)
+    if len(raw) > MAX_TYPED_CHARS:
+        return None
+    language = document.language if document else ""
+    match type_:
+        case "price":
+            return _price(raw, machine)
+        case "number":
+            return _number(raw, machine, language)
+        case "date":
+            date = read_date(raw, language)
+            return date and Value(date[0], doubt=date[1])
+        case "availability":
+            state = read_availability(raw)
+            return Value(state) if state else None
+        case "email":
+            email = EMAIL.search(raw)
+            return Value(email[0]) if email else None
+    phones = (m[0] for m in PHONE.finditer(raw) if 7 <= sum(map(str.isdigit, m[0])) <= 15)
+    return next(map(Value, phones), None)
+
+
+def value_key(value: str, type_: FieldType) -> str:
+    """Equal for two output values of the type that mean the same."""
+    if type_ in ("price", "number"):
+        try:
+            return format(Decimal(value).normalize(), "f")
+        except InvalidOperation:
+            return value
+    if type_ == "date":
+        return value[:10]
+    if type_ in ("url", "image", "email"):
+        return value.rstrip("/")
+    # Marks between digits matter: 1.5 is not 15.
+    return name_key(re.sub(r"(?<=\d)\.(?=\d)", "p", value) if type_ == "text" else value) or value
+
+
+def same_value(first: str, second: str, type_: FieldType = "text") -> bool:
+    """Whether two texts, as written on pages or as output, give the same value of the type."""
+    one, other = (read_value(text, type_, machine=True) for text in (first, second))
+    if one is None or other is None:
+        return first == second
+    return value_key(one.text, type_) == value_key(other.text, type_) and same_currency(
+        one.currency, other.currency
+    )
+
+
+def same_currency(first: str | None, second: str | None) -> bool:
+    """False only for two different ISO codes: a sign such as $ may stand for several."""
+    return first == second or not (is_code(first) and is_code(second))
+
+
+def is_code(currency: str | None) -> bool:
+    return bool(currency and re.fullmatch("[A-Z]{3}", currency))
+
+
+def currency_name(sign: str) -> str:
+    """The ISO code where the sign has only one, and otherwise the sign."""
+    sign = sign.replace(" ", "").rstrip(".")
+    return _SIGNS.get(sign, sign)
+
+
+def _price(raw: str, machine: bool) -> Value | None:
+    currency = None
+    if money := MONEY.search(raw):
+        amount, machine = money["amount"] or money["sum"], False
+        currency = currency_name(money["code"] or money["before"] or money["after"])
+    else:
+        numbers = NUMBER.findall(raw)
+        if len(numbers) != 1 or "%" in raw or sum(map(str.isalpha, raw)) > 12:
+            return None
+        amount = numbers[0]
+    number = _decimal(amount, machine)
+    if number is None:
+        return None
+    whole, _, cents = number.partition(".")
+    return Value(f"{whole}.{cents.rstrip('0').ljust(2, '0')}" if cents else whole, currency)
+
+
+def _number(raw: str, machine: bool, language: str) -> Value | None:
+    match = NUMBER.search(raw)
+    # On its own, 3.142 is three thousand only in a language that writes thousands so.
+    number = match and _decimal(match[0], machine or language[:2] in ("", "en", "ja", "zh", "ko"))
+    return Value(number) if number else None
+
+
+def _decimal(amount: str, point: bool) -> str | None:
+    sign = "-" if amount[0] in "-−" else ""
+    amount = re.sub("[-− '’]", "", amount)
+    if (point or amount.startswith("0.")) and _PLAIN_NUMBER.fullmatch(amount):
+        return sign + format(Decimal(amount), "f")
+    number = Price.fromstring(amount).amount
+    return None if number is None else sign + format(number, "f")
+
+
+def _url(raw: str, document: Document | None) -> Value | None:
+    if raw.startswith("www."):
+        raw = f"http://{raw}"
+    if not raw or raw.startswith("#"):
+        return None
+    url = document.absolute(raw) if document else raw
+    return Value(url) if url else None

@@ -1,0 +1,192 @@
+"""What well-known field names mean: their type, captions, properties and usual form."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from researchbot.extraction.models import FieldType
+from researchbot.extraction.words import caption_key, words
+
+
+@dataclass(frozen=True)
+class Concept:
+    """Each list is separated by commas, best first.
+
+    names: field names that mean this, which also serve as captions and as class names.
+    captions: other captions. After a semicolon come those that often mean something else.
+    properties: keys in structured data.
+    form: what a value contains. `pattern`: what marks a text as a value without any caption.
+    """
+
+    names: str = ""
+    type: FieldType = "text"
+    captions: str = ""
+    properties: str = ""
+    form: str = ""
+    pattern: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.names.partition(",")[0]
+
+
+_LETTERS = r"[^\W\d_]{2}"
+_CONCEPTS = (
+    Concept(
+        "name, title, headline, heading, product, product name, product title, item, item name",
+        captions="full name, job title, position title",
+        properties="name, headline, title, productName",
+    ),
+    Concept(
+        "price, cost, current price",
+        "price",
+        "our price, sale price, your price, now, special price, online price, preis, prix, precio,"
+        " prezzo, preço, prijs, pris, cena, цена; msrp, starting at, from, fee, amount, list price",
+        "price, salePrice, currentPrice, finalPrice, lowPrice, productPrice",
+    ),
+    Concept(
+        "old price, list price, original price, regular price, was price, rrp, msrp",
+        "price",
+        "was, retail price, compare at",
+        "listPrice, compareAtPrice, originalPrice, regularPrice, msrp",
+    ),
+    Concept("currency", properties="priceCurrency, currency, currencyCode"),
+    Concept(
+        "availability, in stock, stock status",
+        "availability",
+        "stock, verfügbarkeit, disponibilité, disponibilidad; status, available",
+        "availability, inStock, isInStock, stockStatus, isAvailable, available",
+    ),
+    Concept(
+        "sku, product code, item number, article number, item code, product number, stock code",
+        captions="sku number, item no, item id, product id, product no, article no, art no, asin,"
+        " catalog number, catalogue number, cat no, stock number, stock no, style number, style code,"
+        " artikelnummer, art nr, artikel nr, artikelnr, référence, réf, referencia, código, codice,"
+        " артикул, код товара, varenummer, kod produktu; part number, part no, ref, reference,"
+        " code, item, style, model number, model no, model, mpn",
+        properties="sku, retailerItemId, productSku, skuCode, itemNumber, productCode; productID, mpn",
+        form=r"^(?=.*\d|[A-Z_./-]+$)\S+(?: \S+){0,2}$",
+    ),
+    Concept(
+        "gtin, ean, upc, barcode",
+        properties="gtin13, gtin, gtin12, gtin14, gtin8, ean, upc, barcode",
+        form=r"\d{8}",
+    ),
+    Concept(
+        "isbn, isbn 13",
+        captions="; ean, isbn 10",
+        properties="isbn, isbn13, gtin13",
+        form=r"\d[\d -]{8}",
+        pattern=r"\b97[89](?:-?\d){10}\b",
+    ),
+    Concept(
+        "brand, manufacturer, maker, make",
+        captions="brand name, made by, manufactured by, mfr, mfg, marke, hersteller, marque, marca;"
+        " vendor, by",
+        properties="brand, manufacturer, brandName, vendor",
+        form=_LETTERS,
+    ),
+    Concept("model", captions="model name", properties="model"),
+    Concept(
+        "author, writer, byline",
+        captions="written by, autor, auteur, posted by; by",
+        properties="author, creator",
+        form=_LETTERS,
+    ),
+    Concept("publisher", captions="published by, verlag, éditeur; imprint", properties="publisher"),
+    Concept(
+        "date, published, publication date, date published, publish date, pub date, posted,"
+        " date posted, posted date, post date, posting date, release date, released",
+        "date",
+        "published on, posted on, first published, publication, datum, fecha; created, added",
+        "datePublished, datePosted, publishedTime, releaseDate, publicationDate, date, startDate,"
+        " uploadDate, dateCreated",
+    ),
+    Concept(
+        "updated, modified, last updated, last modified, date modified",
+        "date",
+        "updated on",
+        "dateModified, modifiedTime, updatedTime",
+    ),
+    Concept("description, summary, abstract", captions="; overview", properties="description"),
+    Concept("image, photo, picture, thumbnail, image url", "image", properties="image"),
+    Concept("url, link, href", "url", properties="url"),
+    Concept(
+        "website, homepage, web site, web address",
+        captions="web, official site; url, site",
+        properties="website",
+        form=r"\w\.\w",
+        pattern=r"^(?:https?://|www\.)[\w.-]+\.[a-z]{2,}\S*$",
+    ),
+    Concept("email, e-mail, email address", "email", properties="email"),
+    Concept(
+        "phone, telephone, tel, phone number",
+        "phone",
+        "telefon, téléphone, teléfono, main phone; call, contact, mobile",
+        "telephone, phoneNumber, phone",
+    ),
+    Concept(
+        "address, street address, street",
+        captions="adresse, dirección; location, adr",
+        properties="address, streetAddress",
+        form=_LETTERS,
+        pattern=r"(?i)^\d{1,6}[a-z]? (?:[\w.'-]+ ){1,5}(?:st|street|ave|avenue|r(?:oa)?d|blvd"
+        r"|boulevard|dr|drive|lane|ln|way|hwy|highway|pkwy|parkway|pl|place|court|square)\b.{0,60}$",
+    ),
+    Concept(
+        "location, city, place",
+        captions="job location, where, town, based in; venue, region",
+        properties="jobLocation, location, addressLocality, city",
+        form=_LETTERS,
+    ),
+    Concept(
+        "company, employer, organization, organisation, company name",
+        properties="hiringOrganization, company, employer, worksFor",
+    ),
+    Concept(
+        "salary, pay", captions="compensation, pay rate, wage", properties="baseSalary, salary"
+    ),
+    Concept("rating, stars", captions="; score", properties="ratingValue, rating", form=r"\d"),
+    Concept("review count, reviews", properties="reviewCount, ratingCount", form=r"\d"),
+    Concept("category, section", captions="categories, filed under", properties="category"),
+    Concept("genre", captions="; category", properties="genre"),
+    Concept("director", captions="directed by", properties="director"),
+    Concept("cuisine", captions="food type, cuisine type; category", properties="servesCuisine"),
+    Concept("team, club", captions="current team", properties="memberOf, affiliation"),
+    Concept("height", captions="ht", properties="height", form=r"\d"),
+    Concept("weight", captions="wt", properties="weight", form=r"\d"),
+    Concept("colour, color", properties="color, colour"),
+    Concept("duration, runtime, running time", captions="; length", properties="duration"),
+    Concept("engine", captions="engine type, motor", properties="vehicleEngine"),
+    Concept("fuel economy, mpg, fuel consumption", captions="fuel efficiency", form=r"\d"),
+)
+_BY_NAME = {caption_key(name): c for c in _CONCEPTS for name in c.names.split(",")}
+_TYPE_WORDS: dict[str, FieldType] = {
+    "price": "price",
+    "date": "date",
+    "url": "url",
+    "email": "email",
+    "phone": "phone",
+}
+
+
+@lru_cache(maxsize=1000)
+def concept_for(name: str) -> Concept:
+    """The meaning of a field's name. Of a name such as `member_price`, only the type is known."""
+    if concept := _BY_NAME.get(caption_key(name)):
+        return concept
+    parts = words(name) or ("",)
+    if parts[-1] in ("title", "name") and len(parts) == 2 and parts[0] in _THINGS:
+        return _BY_NAME["name"]
+    return Concept(type=_TYPE_WORDS.get(parts[-1]) or ("date" if parts[0] == "date" else "text"))
+
+
+_THINGS = ("book", "job", "movie", "film", "article", "page", "post", "event", "recipe", "course")
+
+
+def ranked(terms: str) -> list[tuple[str, bool]]:
+    """The terms of a concept's list, each with whether it is a sure one."""
+    sure, _, loose = terms.partition(";")
+    return [
+        (term, part is sure) for part in (sure, loose) for term in re.findall(r"[^, ][^,]*", part)
+    ]
