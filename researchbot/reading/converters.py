@@ -11,3 +11,22 @@ def require_converter(name: str) -> None:
         raise UsageError(f"MARKDOWN_CONVERTER must be markdownify or native, not {name!r}")
     if name == "native" and find_spec("html_to_markdown") is None:
         raise UsageError('the native converter needs html-to-markdown: pip install ".[fast]"')
+
+
+def convert(html: str, name: str) -> str:
+    """Convert cleaned HTML, whose text needs no escaping."""
+    require_converter(name)
+    if name == "markdownify":
+        from researchbot.reading.markdownifying import markdownify
+
+        return markdownify(html)
+    import html_to_markdown as native
+
+    options = native.ConversionOptions(
+        bullets="-",
+        autolinks=False,
+        compact_tables=True,
+        extract_metadata=False,
+        preprocessing=native.PreprocessingOptions(enabled=False),
+    )
+    return native.convert(html, options).content or ""

@@ -9,6 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from researchbot.reading.page import UnreadableError
 
+MAX_TAGS = 2_000_000
 MAX_NESTING = 512
 """Browsers stop nesting elements at this depth too."""
 
@@ -24,9 +25,16 @@ def decode(body: bytes, headers: Mapping[str, str]) -> str:
 
 
 def parse_html(body: bytes, headers: Mapping[str, str]) -> LexborHTMLParser:
-    """Parse a page. Raise UnreadableError if it nests deeper than MAX_NESTING."""
-    text = decode(body, headers)
-    if text.count("<") > _FEW_TAGS:
+    """Parse a page. Raise UnreadableError past MAX_TAGS or MAX_NESTING."""
+    return parse_text(decode(body, headers))
+
+
+def parse_text(text: str) -> LexborHTMLParser:
+    """Parse decoded HTML, within the limits on tags and nesting."""
+    tags = text.count("<")
+    if tags > MAX_TAGS:
+        raise UnreadableError(f"the page has over {MAX_TAGS:,} tags")
+    if tags > _FEW_TAGS:
         _refuse_deep_prefix(text)
     return _parse(text)
 

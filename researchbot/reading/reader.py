@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 
-from researchbot.reading.blocks import page_blocks
-from researchbot.reading.cleaning import page_outline
-from researchbot.reading.links import page_links, page_resolver
-from researchbot.reading.media import is_page_type
-from researchbot.reading.page import Block, NotAPageError, Page, ReadOptions
+from researchbot.reading.media import document_kind, media_type
+from researchbot.reading.metadata import language_tag
+from researchbot.reading.obstacles import text_obstacle
+from researchbot.reading.page import Page, ReadOptions, UnreadableError
 from researchbot.reading.parsing import decode, parse_html
 
+MAX_TEXT_BYTES = 64 * 2**20
+
 _DEFAULTS = ReadOptions()
-_BLOCKS = "p, h1, h2, h3, h4, h5, h6, li, tr, pre, dt, dd, div, body"
+_ROW_FORMATS = {"text/csv": "csv", "text/tab-separated-values": "tsv"}
 
 
 def read_page(
@@ -21,33 +22,46 @@ def read_page(
     *,
     blocks: bool = False,
 ) -> Page:
-    """Read a response. Header names are lower-case."""
-    from markdownify import markdownify
+    """Read a response. Header names are lower-case.
 
-    content_type = headers.get("content-type", "")
-    if not is_page_type(content_type):
-        raise NotAPageError(f"not a page: {content_type}")
-    if content_type and "html" not in content_type:
-        text = decode(body, headers)
-        return Page(url, "text", text, blocks=[Block(p, True) for p in text.split("\n\n") if p])
-    tree = parse_html(body, headers)
-    title = tree.css_first("title")
-    page = Page(url, "html", "", title.text().strip() if title else "")
-    page.links = page_links(tree, page_resolver(tree, url))
-    for node in tree.css(", ".join(("script, style, template", *options.drop)))[::-1]:
-        node.decompose()
-    chrome = "" if options.content == "full" else "nav, footer, aside"
-    if blocks:
-        keep = tree.css(", ".join(options.keep)) if options.keep else []
-        outline = page_outline(tree, page_resolver(tree, url), keep)
-        outside = {None: False}
-        for box in outline.boxes:
-            outside[box] = outside[box.parent] or box.tag in chrome.split(", ")
-        for run in outline.runs:
-            run.main = run.box.chosen if keep else not outside[run.box]
-        page.blocks = page_blocks(outline)
-    for node in tree.css(chrome)[::-1] if chrome else []:
-        node.decompose()
-    html = tree.body.html if tree.body else ""
-    page.markdown = markdownify(html or "", heading_style="atx").strip() + "\n"
+    Raise NotAPageError for an image, a stylesheet or the like, and UnreadableError for a document
+    that is damaged or past a limit.
+    """
+    page = _read(body, headers, url, options, blocks)
+    page.language = page.language or language_tag(headers.get("content-language"))
+    return page
+
+
+def _read(
+    body: bytes, headers: Mapping[str, str], url: str, options: ReadOptions, blocks: bool
+) -> Page:
+    # Each reader is imported on first use, to keep start-up fast.
+    kind = document_kind(body, headers, url)
+    if kind == "pdf":
+        from researchbot.reading.documents.pdf import read_pdf
+
+        return read_pdf(body, url, blocks=blocks)
+    if len(body) > MAX_TEXT_BYTES:
+        raise UnreadableError(f"the document is over {MAX_TEXT_BYTES >> 20} MiB")
+    if kind == "html":
+        from researchbot.reading.webpage import read_tree
+
+        return read_tree(parse_html(body, headers), url, options, blocks=blocks)
+    text = decode(body, headers)
+    if kind == "feed":
+        from researchbot.reading.documents.feed import read_feed
+
+        return read_feed(text, url, options, blocks=blocks)
+    if kind == "json":
+        from researchbot.reading.documents.data import read_json
+
+        return read_json(text, url, blocks=blocks)
+    from researchbot.reading.documents.text import read_markdown, read_text
+
+    if kind == "markdown":
+        return read_markdown(text, url, blocks=blocks)
+    media = media_type(headers.get("content-type", ""))
+    language = "xml" if kind == "xml" else _ROW_FORMATS.get(media, "")
+    page = read_text(text, url, language, blocks=blocks)
+    page.obstacle = text_obstacle(text.splitlines())
     return page

@@ -109,11 +109,17 @@ def is_data_table(table: LexborNode) -> bool:
     cells = [cell for row in rows for cell in row]
     if len(cells) < 2:
         return False
-    if any(cell.tag == "th" for cell in cells) or table.css_first("table > thead") is not None:
-        return table.css_first("td h1, td table table") is None
-    if max(map(len, rows)) < 2 or table.css_first("td table, td h1, td h2, td form") is not None:
+    # A search includes the element that it starts from.
+    held = {node.tag for node in table.css("table, h1, h2, form")[1:]}
+    if any(cell.tag == "th" for cell in cells) or any(g.tag == "thead" for g in table.iter()):
+        return not held or ("h1" not in held and not _has_page_in_a_cell(cells))
+    if held or max(map(len, rows)) < 2:
         return False
-    if len(rows) == 1:
-        return table.css_first("p ~ p, pre, ul, ol, dl, div, h3, h4, br") is None
+    if len(rows) == 1 and table.css_first("p ~ p, pre, ul, ol, dl, div, h3, h4, br") is not None:
+        return False
+    return not _has_page_in_a_cell(cells)
+
+
+def _has_page_in_a_cell(cells: list[LexborNode]) -> bool:
     lengths = [len(" ".join(cell.text().split())) for cell in cells]
-    return max(lengths) < max(_LONG_CELL, sum(lengths) // 3)
+    return max(lengths) > max(_LONG_CELL, sum(lengths) // 2)

@@ -1,0 +1,1 @@
+"""Which parts of an HTML page are its main content."""

@@ -1,0 +1,61 @@
+"""Boosted trees, evaluated all at once with Python's long integers.
+
+Each leaf of each tree is one bit. A split that a row fails rules out the leaves on its left, so one
+look-up for each feature and an AND leave a set whose lowest bit in each tree is the leaf reached.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import reduce
+from math import exp
+from operator import and_, getitem
+
+SCALE = 1000
+"""Leaf values are stored as whole thousandths."""
+
+Tree = int | list
+"""A leaf's value, or [feature, threshold, tree if at most the threshold, tree otherwise]."""
+
+
+class Forest:
+    """Gives the probability that the sum of the trees stands for."""
+
+    def __init__(self, trees: list[Tree], features: int) -> None:
+        self._splits: list[dict[float, int]] = [{} for _ in range(features)]
+        self._leaves: list[int] = []
+        self._firsts = 0
+        for tree in trees:
+            self._firsts |= 1 << len(self._leaves)
+            self._add(tree)
+        self._all = (1 << len(self._leaves)) - 1
+        self._thresholds = [sorted(splits) for splits in self._splits]
+        self._masks = [self._feature_masks(splits) for splits in self._splits]
+        least = min(self._leaves)
+        self._base = least * len(trees)
+        self._planes = [
+            int("".join("01"[leaf - least >> bit & 1] for leaf in reversed(self._leaves)), 2)
+            for bit in range((max(self._leaves) - least).bit_length())
+        ]
+
+    def _add(self, tree: Tree) -> None:
+        if isinstance(tree, int):
+            self._leaves.append(tree)
+            return
+        feature, threshold, left, right = tree
+        start = len(self._leaves)
+        self._add(left)
+        splits = self._splits[feature]
+        splits[threshold] = splits.get(threshold, 0) | (1 << len(self._leaves)) - (1 << start)
+        self._add(right)
+
+    def _feature_masks(self, splits: dict[float, int]) -> list[int]:
+        masks = [self._all]
+        for threshold in sorted(splits):
+            masks.append(masks[-1] & ~splits[threshold])
+        return masks
+
+    def probability(self, row: Sequence[float]) -> float:
+        left = reduce(and_, map(getitem, self._masks, map(bisect_left, self._thresholds, row)))
+        reached = left & ~(left - self._firsts)
+        total = sum([(reached & plane).bit_count() << n for n, plane in enumerate(self._planes)])
+        return 1 / (1 + exp(-(total + self._base) / SCALE))

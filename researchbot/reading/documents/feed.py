@@ -1,0 +1,109 @@
+"""RSS and Atom feeds, rewritten as an HTML page with a section for each entry."""
+
+import re
+from html import escape
+from html.entities import html5
+
+from lxml import etree
+
+from researchbot.reading.links import Resolver
+from researchbot.reading.metadata import iso_date, language_tag, tidy
+from researchbot.reading.page import Page, ReadOptions, UnreadableError
+from researchbot.reading.parsing import parse_text
+from researchbot.reading.webpage import read_tree
+
+_DECLARATION = re.compile(r"\A\s*(?:<\?xml[^>]*>)?")
+_REFERENCE = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#\w+;)(\w+;)?", re.DOTALL)
+_XML = "{http://www.w3.org/XML/1998/namespace}"
+
+Element = etree._Element
+
+
+def read_feed(text: str, url: str, options: ReadOptions, *, blocks: bool) -> Page:
+    parser = etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True, encoding="utf-8")
+    source = _REFERENCE.sub(_well_formed, _DECLARATION.sub("", text))
+    root = etree.fromstring(source.encode(), parser)
+    if root is None:
+        raise UnreadableError("the feed is not XML")
+    channel = next(root.iterchildren("{*}channel"), root)
+    title, description = _text(channel, "title"), _text(channel, "description", "subtitle")
+    html = [f"<h1>{escape(title)}</h1>", _markup(channel, "description", "subtitle")]
+    html += map(_entry, root.iter("{*}item", "{*}entry"))
+    base = Resolver(url).web(root.get(_XML + "base") or "") or url
+    whole = ReadOptions(content="full", converter=options.converter)
+    page = read_tree(parse_text("".join(html)), base, whole, blocks=blocks)
+    page.url, page.kind, page.title = url, "feed", tidy(title) or ""
+    page.description, page.author = tidy(description), tidy(_author(channel))
+    page.language = language_tag(_text(channel, "language") or root.get(_XML + "lang"))
+    page.date = iso_date(_text(channel, "updated", "pubDate", "lastBuildDate", "date"))
+    return page
+
+
+def _well_formed(match: re.Match[str]) -> str:
+    """Many feeds hold bare ampersands and HTML's entities, which an XML parser would drop."""
+    if match[1]:
+        return match[1]
+    name = match[2] or ""
+    return escape(html5[name]) if name in html5 else "&amp;" + name
+
+
+def _entry(entry: Element) -> str:
+    title, link = escape(_text(entry, "title")), escape(_link(entry))
+    heading = f'<a href="{link}">{title or link}</a>' if link else title
+    categories = [c.get("term") or c.text or "" for c in entry.iterchildren("{*}category")]
+    fields = {
+        "date": _text(entry, "pubDate", "published", "date", "updated"),
+        "author": _author(entry),
+        "categories": ", ".join(filter(None, map(str.strip, categories))),
+    }
+    html = [f'<p class="{name}">{escape(value)}</p>' for name, value in fields.items()]
+    summary, content = _markup(entry, "description", "summary"), _markup(entry, "encoded", "content")
+    html += [f"<div>{part}</div>" for part in dict.fromkeys((summary, content))]
+    for node in entry.iterchildren("{*}enclosure", "{*}link"):
+        enclosed = node.get("href") if node.get("rel") == "enclosure" else node.get("url")
+        if enclosed:
+            html.append(f'<p><a href="{escape(enclosed)}">{escape(enclosed)}</a></p>')
+    return f'<article class="entry"><h2>{heading}</h2>{"".join(html)}</article>'
+
+
+def _child(parent: Element, *names: str) -> Element | None:
+    """Return the first child with text, by the first of the names that has one."""
+    children = (child for name in names for child in parent.iterchildren("{*}" + name))
+    return next((child for child in children if len(child) or (child.text or "").strip()), None)
+
+
+def _text(parent: Element, *names: str) -> str:
+    node = _child(parent, *names)
+    if node is None:
+        return ""
+    text = "".join(node.itertext())
+    return (parse_text(text).text() if node.get("type") == "html" else text).strip()
+
+
+def _markup(parent: Element, *names: str) -> str:
+    """Return a field as balanced HTML, so that one entry's open tag cannot swallow the next."""
+    node = _child(parent, *names)
+    if node is None:
+        return ""
+    html = node.text or ""
+    if len(node):
+        html = escape(html)
+        html += "".join(etree.tostring(part, encoding="unicode", method="html") for part in node)
+    elif node.get("type", "text" if "Atom" in node.tag else "html") == "text":
+        html = escape(html)
+    body = parse_text(html).body
+    return (body is not None and body.inner_html) or ""
+
+
+def _link(entry: Element) -> str:
+    for node in entry.iterchildren("{*}link"):
+        target = (node.get("href") or node.text or "").strip()
+        if target and node.get("rel", "alternate") == "alternate":
+            return target
+    identifier = _text(entry, "guid")
+    return identifier if identifier.startswith(("http://", "https://")) else ""
+
+
+def _author(parent: Element) -> str:
+    node = _child(parent, "creator", "author")
+    return "" if node is None else _text(node, "name") or (node.text or "").strip()

@@ -1,0 +1,169 @@
+"""Pages that only stand in for the one asked for: challenges, logins, errors and empty shells.
+
+An obstacle is not stored, so a false alarm loses a page. A page is one only if it is short, says
+outright what it is, and says next to nothing else.
+"""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+from researchbot.reading.outline import Box, Outline, Run
+from researchbot.reading.page import Obstacle
+
+MAX_TEXT = 900
+MAX_LINK_TEXT = 300
+MAX_RUNS = 400
+SHELL_TEXT = 200
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_STATUS = (
+    r"(?:internal )?server error|service (?:is )?(?:temporarily )?unavailable|bad gateway"
+    r"|gateway time-?out|too many requests|forbidden|unauthori[sz]ed|access denied|bad request"
+    r"|(?:page |file )?not found"
+)
+_SIGN_IN = r"(?:sign|log)[ -]?(?:in|on)"
+_STATEMENTS: dict[Obstacle, re.Pattern[str]] = {
+    "challenge": _pattern(
+        r"(?:please wait while we(?: are|'re)? )?(?:check|verify)(?:ing)? your browser"
+        r"(?: before .{1,80})?|just a moment|one more step|attention required|are you a robot"
+        r"|(?:please )?(?:verify|confirm|prove)(?:ing)? (?:that )?you(?: are|'re) "
+        r"(?:(?:a )?human|not a (?:ro)?bot)\b.{0,60}|making sure you're not a bot"
+        r"|checking if the site connection is secure|pardon our interruption"
+        r"|(?:please )?enable (?:javascript and cookies to continue|js and disable any ad ?blocker)"
+        r"|performing security verification|please complete the (?:security check|captcha).{0,60}"
+        r"|(?:sorry, )?you have been blocked|(?:your |the )?request (?:was |has been )?blocked"
+    ),
+    "error": _pattern(
+        r"(?:(?:oops|whoops|sorry|uh.oh|we're sorry)\W+)?(?:"
+        rf"(?:(?:http )?error\W+|http )?(?:[45]\d\d\W+(?:error\W+)?)?(?:{_STATUS})(?: \(?[45]\d\d\)?)?"
+        r"|(?:http )?error [45]\d\d|404(?: error)?|(?:looks like )?something(?:'s| has)? "
+        r"(?:went|gone) wrong(?: on our (?:end|side))?(?:, please .{1,40})?"
+        r"|an? (?:unexpected |internal )?error (?:has )?occurred(?: while processing .{1,30})?"
+        r"|(?:this|that|the)(?: requested)? page (?:you(?: are| were|'re)? (?:looking for|requested) )?"
+        r"(?:does not exist|doesn't exist|(?:could|can) ?(?:not|n?'t) be found|was not found)"
+        r"|we (?:could|can) ?(?:not|n?'t) find (?:that|this|the) page(?: you.{1,30})?"
+        r"|(?:(?:this |the |our )?(?:web)?site is |we(?: are|'re) )?(?:currently |temporarily )?"
+        r"(?:down for|under(?:going)?) (?:scheduled )?maintenance"
+        r"|error establishing a database connection|rate limit exceeded|no healthy upstream"
+        r"|seite nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada)"
+    ),
+    "login": _pattern(
+        rf"(?:please |you (?:must|need to) ){_SIGN_IN}(?: to (?:continue|(?:view|see|access) .{{1,40}}))?"
+        rf"|{_SIGN_IN} to continue|(?:{_SIGN_IN}|authentication) required"
+        r"|you must be (?:logged|signed) in to (?:view|see|access) this page"
+        r"|your session has expired"
+    ),
+}
+_SMALL_TALK: dict[Obstacle, re.Pattern[str]] = {
+    "challenge": _pattern(
+        r"browser|secur|human|\b(?:ro)?bots?\b|captcha|javascript|cookies|seconds|automatic|ray id"
+        r"|\bwait|redirect|ddos|verif|blocked|unable to access|\bip\b"
+    ),
+    "error": _pattern(
+        r"sorry|apolog|try (?:again|search|refresh|reload|us)|looking for|requested|your request"
+        r"|(?:go|head|return|be|check|come) back|home ?page|contact|moved|deleted|removed|exist"
+        r"|(?:be|not) found|\bfind\b|permission|server|maintenance|working (?:on|to)|notified"
+        r"|(?:request|reference|error|trace) (?:id|#)|check the|refresh|reload|nginx|apache"
+        r"|\berror\b|unavailable|patience"
+    ),
+    "login": _pattern(
+        rf"{_SIGN_IN}|sign ?up|pass(?:word|wort|e)\b|user ?(?:name|id)|e-?mail|remember|forgot"
+        r"|account|register|welcome back|continue|credentials|session|signed|logged|submit|\bsso\b"
+        r"|anmeld|benutzer|connexion|connecter|identifiant|contraseña|usuario|sesión|^(?:or|user)$"
+    ),
+}
+_EXPLAINS = _pattern(
+    r"\b(?:means|indicates|occurs|happens|appears|returns|returned|status code|response code"
+    r"|how to|caused|causes|if you (?:see|get)|to fix|is shown|explains|describes|this (?:guide"
+    r"|article|error|message))\b"
+)
+_ASIDE = _pattern(r"©|copyright|all rights reserved|powered by|privacy|terms of|^loading$")
+_SENTENCE_END = re.compile(r"[.!?…]+(?: |$)")
+_TITLE_PARTS = re.compile(r" [|·–—-] ")
+_FURNITURE = _pattern(r"nav|footer|contentinfo|banner|cookie|menu")
+_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app], [ng-view]"
+_WAITING = _pattern(r"\bloading\b|javascript")
+
+
+def page_obstacle(outline: Outline, title: str, *, password: bool) -> Obstacle | None:
+    """Judge an HTML page. `password` says that it asks for exactly one."""
+    if len(outline.runs) > MAX_RUNS:
+        return None
+    runs = _own_runs(outline)
+    if any(run.tag == "pre" for run in runs) and len(runs) > 1:
+        return None
+    if sum(run.linked for run in runs) > MAX_LINK_TEXT:
+        return None
+    texts = [run.text for run in runs if run.linked * 2 < len(run.text) or run.tag[0] == "h"]
+    return text_obstacle(texts, title, password=password)
+
+
+def text_obstacle(texts: list[str], title: str = "", *, password: bool = False) -> Obstacle | None:
+    """Judge a page by its paragraphs."""
+    if sum(map(len, texts)) > MAX_TEXT or any(map(_EXPLAINS.search, texts)):
+        return None
+    sentences = [s for text in texts for s in _sentences(text) if not _ASIDE.search(s)]
+    # A title is no proof beside a text that says something else, unless that is a challenge's.
+    titles = [s for part in _TITLE_PARTS.split(title) for s in _sentences(part)]
+    for obstacle, statement in _STATEMENTS.items():
+        talk = _SMALL_TALK[obstacle]
+        other = [s for s in sentences if not statement.fullmatch(s) and not talk.search(s)]
+        said = any(map(statement.fullmatch, sentences[:4]))
+        if not other or obstacle == "challenge":
+            said = said or any(map(statement.fullmatch, titles))
+        if obstacle == "login" and password:
+            said = not other or any(map(talk.search, sentences))
+        if said and len(other) <= 2 and all(_is_name(s, obstacle) for s in other):
+            return obstacle
+    return None
+
+
+def _sentences(text: str) -> list[str]:
+    parts = _SENTENCE_END.split(text.replace("’", "'"))
+    return [sentence for part in parts if (sentence := part.strip(" :*"))]
+
+
+def _is_name(text: str, obstacle: Obstacle) -> bool:
+    """Tell whether a text may be just the site's name or an exclamation, and not a fact."""
+    return len(text.split()) <= 3 and (
+        obstacle == "challenge" or text.isdigit() or not any(map(str.isdigit, text))
+    )
+
+
+def _own_runs(outline: Outline) -> list[Run]:
+    """Return the text that is not the site's menus and footer."""
+    outside: set[Box | None] = set()
+    for box in outline.boxes:
+        whole = box.end - box.start == len(outline.runs)
+        named = _FURNITURE.search(box.names) and _mostly_links(outline.runs[box.start : box.end])
+        if box.parent in outside or (not whole and (box.tag in ("nav", "footer") or named)):
+            outside.add(box)
+    return [run for run in outline.runs if run.text and run.box not in outside]
+
+
+def _mostly_links(runs: list[Run]) -> bool:
+    return sum(run.linked for run in runs) * 2 > sum(len(run.text) for run in runs)
+
+
+def is_shell(tree: LexborHTMLParser, outline: Outline) -> bool:
+    """Tell whether a page leaves its content for scripts to fill in."""
+    if len(outline.runs) > MAX_RUNS:
+        return False
+    runs = _own_runs(outline)
+    if sum(len(run.text) for run in runs) > SHELL_TEXT:
+        return False
+    if tree.css_first('script:not([type*="json"])') is None:
+        return False
+    if not runs:
+        return not any(run.pieces for run in outline.runs if not run.text) or _has_empty_mount(tree)
+    return _has_empty_mount(tree) or all(_WAITING.search(run.text) for run in runs)
+
+
+def _has_empty_mount(tree: LexborHTMLParser) -> bool:
+    texts = (node.text().strip() for node in tree.css(_MOUNTS)[:5])
+    return any(not text or _WAITING.match(text) for text in texts)

@@ -1,0 +1,64 @@
+"""One reading of an HTML page."""
+
+from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborHTMLParser
+
+from researchbot.reading.blocks import page_blocks
+from researchbot.reading.cleaning import page_outline
+from researchbot.reading.content.features import Hints
+from researchbot.reading.content.model import Model
+from researchbot.reading.content.selection import mark_main
+from researchbot.reading.links import page_links, page_resolver
+from researchbot.reading.markup import to_markdown
+from researchbot.reading.metadata import describe
+from researchbot.reading.obstacles import is_shell, page_obstacle
+from researchbot.reading.outline import Outline
+from researchbot.reading.page import Page, ReadOptions
+
+
+def survey(tree: LexborHTMLParser, url: str, options: ReadOptions) -> tuple[Page, Outline, Hints]:
+    """Read everything that does not depend on which content is main. This alters the tree."""
+    page = Page(url, "html", "")
+    resolver = page_resolver(tree, url)
+    page.links = page_links(tree, resolver)
+    kinds = describe(page, tree, resolver)
+    # Both lists are taken first, so that a selector sees the page as it was served.
+    kept = [node for selector in options.keep for node in tree.css(selector)]
+    dropped = [node for selector in options.drop for node in tree.css(selector)]
+    password = len(tree.css("input[type=password i]")) == 1
+    outline = page_outline(tree, resolver, [])
+    page.obstacle = page_obstacle(outline, page.title, password=password)
+    if page.obstacle is None and is_shell(tree, outline):
+        page.flags.append("javascript-shell")
+    if kept or dropped:
+        for node in dropped:
+            if node.tag != "html":
+                node.remove(recursive=False)
+        outline = page_outline(tree, resolver, kept)
+    path = urlsplit(resolver.web(url)).path
+    return page, outline, Hints(page.title, page.description or "", kinds, path)
+
+
+def read_tree(
+    tree: LexborHTMLParser,
+    url: str,
+    options: ReadOptions,
+    *,
+    blocks: bool = False,
+    model: Model | None = None,
+) -> Page:
+    """Read a parsed page, with the shipped model unless another is being evaluated."""
+    page, outline, hints = survey(tree, url, options)
+    matched = any(box.chosen for box in outline.boxes)
+    if options.keep and not matched:
+        page.flags.append("selector-missing")
+    if matched or options.content == "full":
+        for run in outline.runs:
+            run.main = run.box.chosen or not matched
+    else:
+        mark_main(outline, hints, model)
+    page.markdown = to_markdown(outline, options.converter)
+    if blocks:
+        page.blocks = page_blocks(outline)
+    return page
