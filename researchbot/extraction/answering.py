@@ -11,7 +11,7 @@ from researchbot.extraction.models import Answer, Candidate, Locator, Options, R
 from researchbot.extraction.target import Finding, Region, Target, target_for
 from researchbot.extraction.task import FieldSpec
 from researchbot.extraction.traits import standing
-from researchbot.extraction.values import read_value, value_key
+from researchbot.extraction.values import as_written, read_value, value_key
 from researchbot.extraction.verifier import settle
 
 TRUSTED = 0.9
@@ -99,7 +99,7 @@ def _answer(
         weight = 0.7 if shown and familiar else 1.0
         weight *= 0.4 if any(finding.rule_id in told for finding in found) else 1.0
         for reply.chunks, chunk in enumerate(chunks, 1):
-            more = find(chunk, target, options.methods)
+            more = find(chunk, target, options)
             if not found and "learned" in options.methods and not chunk.card:
                 more += _seen_before(chunk, question)
             candidates += _typed(more, target, document, options, weight)
@@ -145,7 +145,7 @@ def _seen_before(region: Region, question: Question) -> list[Finding]:
         return []
     # A price that is still on the page may have become the old one.
     score = 0.55 if question.target.kind in ("price", "availability") else 0.85
-    score *= standing(document, place.spot.element) if place.spot.element.tag != "title" else 1
+    score *= standing(region, place.spot.element) if place.spot.element.tag != "title" else 1
     return [Finding(value, "learned", score, "the value this page had before", machine=True)]
 
 
@@ -155,11 +155,11 @@ def _typed(
     """The findings that hold a value of the field's type."""
     candidates = []
     for finding in findings:
-        value = read_value(finding.raw, target.type, document, finding.machine)
+        raw: str | None = finding.raw
+        if target.kind != target.type and not finding.rule_id:
+            raw = as_written(finding.raw, target.kind, document)
+        value = read_value(raw, target.type, document, finding.machine) if raw else None
         if value is None or finding.score < 0.03:
-            continue
-        is_typed = target.kind in (target.type, "url", "image") or finding.rule_id
-        if not is_typed and not read_value(finding.raw, target.kind, document):
             continue
         score = finding.score * value.doubt * weight
         if options.prefer and finding.method not in (*options.prefer, "selector", "learned"):

@@ -49,7 +49,7 @@ def table_layouts(document: Document) -> list[Layout]:
     for table in document.select("table"):
         if len(table.node.css("table")) > 1 or traits(table) & HIDDEN:
             continue
-        grid = [[c and document.element(c) for c in row] for row in table_grid(table.node)]
+        grid = [[document.element(c) if c else None for c in row] for row in table_grid(table.node)]
         rows = [document.element(row) for row in table_rows(table.node)]
         body = [
             cells

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from researchbot.extraction.document import HEADINGS
 from researchbot.extraction.locators import Spot, apply, spots
-from researchbot.extraction.methods.data import region_data
+from researchbot.extraction.methods.data import as_finding, embedded_data, region_data
 from researchbot.extraction.methods.labels import caption_strength
 from researchbot.extraction.models import Locator, Origin, Rule
 from researchbot.extraction.selectors import content
+from researchbot.extraction.structured import Datum
 from researchbot.extraction.target import Region, Target
 from researchbot.extraction.traits import standing
 from researchbot.extraction.values import read_value, value_key
@@ -42,7 +43,7 @@ class Wanted:
 
     def key_of(self, raw: str, machine: bool = False) -> str | None:
         value = read_value(raw, self.target.type, self.document, machine)
-        return value and value_key(value.text, self.target.type)
+        return value_key(value.text, self.target.type) if value else None
 
     def is_in(self, raw: str, machine: bool = False) -> bool:
         if self.target.type == "text" and not 0 <= len(raw) - len(self.letters) <= len(raw) / 2 + 8:
@@ -53,10 +54,11 @@ class Wanted:
 def learn(region: Region, target: Target, value: str, origin: Origin, most: int) -> list[Rule]:
     """The best rules that give the value in the region, most trusted first."""
     wanted = Wanted(region, target, value)
-    rated = [*_columns(region, wanted), *_data(region, wanted)]
+    rated = [*_columns(region, wanted), *_data(region, wanted, region_data(region))]
     if not any(locator.kind == "column" for _, locator in rated):
         found = list(zip(range(MAX_PLACES), places(region, wanted), strict=False))
         rated += [_describe(region, place, wanted) for _, place in found]
+    rated = rated or list(_data(region, wanted, embedded_data(region)))
     rated.sort(key=lambda pair: -pair[0])
     rules: dict[str, Rule] = {}
     for merit, locator in rated:
@@ -107,9 +109,10 @@ def _columns(region: Region, wanted: Wanted) -> Iterator[tuple[float, Locator]]:
             yield 1 + wanted.target.caption_fit(heading), locator
 
 
-def _data(region: Region, wanted: Wanted) -> Iterator[tuple[float, Locator]]:
-    for datum in region_data(region):
-        if wanted.is_in(datum.value, machine=True):
+def _data(region: Region, wanted: Wanted, data: list[Datum]) -> Iterator[tuple[float, Locator]]:
+    for datum in data:
+        finding = as_finding(region, datum, wanted.target, 1.0)
+        if wanted.is_in(finding.raw, finding.machine):
             named = any(caption_key(key) in wanted.target.properties for key in datum.path[-2:])
             merit = datum.weight * (1.5 if named else 0.6)
             yield merit, Locator(kind="data", css=datum.address, card=region.card)
@@ -152,7 +155,7 @@ def _describe(region: Region, place: Place, wanted: Wanted) -> tuple[float, Loca
         )
         merit *= 0.5 if marked else 0.2
     if spot.element.tag != "title" and target.concept.id != "old price":
-        merit *= standing(document, spot.element, bool(region.card))
+        merit *= standing(region, spot.element)
     return merit, locator.model_copy(update={"unique": len(alike) == 1})
 
 

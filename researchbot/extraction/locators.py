@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from researchbot.extraction.document import Element
-from researchbot.extraction.methods.data import as_finding, region_data
+from researchbot.extraction.methods.data import (
+    as_finding,
+    embedded_data,
+    region_data,
+    representative,
+)
 from researchbot.extraction.models import Locator, Rule
 from researchbot.extraction.selectors import content, select
 from researchbot.extraction.target import Finding, Region, Target
@@ -51,8 +56,7 @@ def apply(region: Region, rule: Rule, target: Target) -> Finding | None:
         found = select(region, locator.css, target.type)
         finding = next((f for f in found if read_value(f.raw, target.type, document)), None)
     elif locator.kind == "data":
-        data = [datum for datum in region_data(region) if datum.address == locator.css]
-        finding = as_finding(max(data, key=lambda datum: datum.weight), 1.0) if data else None
+        finding = _datum(region, locator, target)
     elif locator.kind == "column":
         cell = _column(region, locator)
         raw = cell and cut(content(document, cell, target.type), locator)
@@ -91,6 +95,17 @@ def spots(region: Region, locator: Locator) -> list[Spot]:
     if locator.whole or locator.attribute:
         return [Spot(e, e.start, e.end) for e in region.elements if e.tag == tag]
     return [Spot(t.parent, t.index, t.index + 1) for t in region.texts if t.parent.tag == tag]
+
+
+def _datum(region: Region, locator: Locator, target: Target) -> Finding | None:
+    is_embedded = locator.css.startswith("embedded-json") and not region.card
+    every = embedded_data(region) if is_embedded else region_data(region)
+    data = [datum for datum in every if datum.address == locator.css]
+    if not data:
+        return None
+    weight = max(datum.weight for datum in data)
+    datum = representative([datum for datum in data if datum.weight == weight], target)
+    return as_finding(region, datum, target, 1.0 if weight > 0.3 else 0.4)
 
 
 def _column(region: Region, locator: Locator) -> Element | None:

@@ -6,7 +6,7 @@ from math import log
 from researchbot.extraction.document import Document
 from researchbot.extraction.extractor import extract
 from researchbot.extraction.layouts import COLUMNS, Layout, layouts
-from researchbot.extraction.methods.labels import pair_value, pairs
+from researchbot.extraction.methods.labels import captions, pair_for, pair_value
 from researchbot.extraction.models import Options
 from researchbot.extraction.target import Region, target_for
 from researchbot.extraction.task import FieldSpec
@@ -15,8 +15,21 @@ from researchbot.extraction.vocabulary import concept_for
 from researchbot.extraction.words import words
 
 MAX_PROPOSED = 25
-_USUAL = ("name", "price", "availability", "sku", "brand", "author", "date", "rating")
-_USUAL += ("company", "location", "address", "phone", "email")
+_USUAL = (
+    "name",
+    "price",
+    "availability",
+    "sku",
+    "brand",
+    "author",
+    "date",
+    "rating",
+    "company",
+    "location",
+    "address",
+    "phone",
+    "email",
+)
 
 
 def propose_fields(document: Document, records: str = "one") -> dict[str, FieldSpec]:
@@ -28,9 +41,9 @@ def propose_fields(document: Document, records: str = "one") -> dict[str, FieldS
         regions = max(found, key=_richness).regions[:10] if found else []
     headings = [heading for region in regions[:1] for heading, _ in region.cells if heading]
     counts = Counter(caption for region in regions for caption in _captions(region))
-    captions = headings or [c for c, count in counts.items() if count * 2 >= len(regions)]
+    names = headings or [c for c, count in counts.items() if count * 2 >= len(regions)]
     fields: dict[str, FieldSpec] = {}
-    for caption in captions:
+    for caption in names:
         if name := "_".join(words(caption)[:6]):
             fields.setdefault(name, FieldSpec(name=name, labels=[caption]))
     if not headings:
@@ -52,11 +65,11 @@ def _captions(region: Region) -> list[str]:
     return list(
         dict.fromkeys(
             pair.caption
-            for pair in pairs(region)
+            for pair in (pair_for(region, *each) for each in captions(region))
             if pair.strength >= 0.85
             and 0 < len(words(pair.caption)) <= 4
             and pair.caption[0].isalpha()
-            and standing(region.document, pair.text.parent, bool(region.card)) == 1
+            and standing(region, pair.text.parent) == 1
             and pair_value(region, pair, anything)
         )
     )
@@ -67,5 +80,5 @@ def _richness(layout: Layout) -> float:
     size = min(len(region.texts) or len(region.data or ()), 6)
     if region.cells:
         size *= 2 if region.cells[-1][0] else 1
-    weight = standing(region.document, region.roots[0]) if region.roots else 1.0
+    weight = standing(Region.page(region.document), region.roots[0]) if region.roots else 1.0
     return log(1 + len(layout.regions)) * size * weight

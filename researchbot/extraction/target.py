@@ -1,9 +1,11 @@
 """A field as the methods see it, the part of a page that they search, and what they find."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from researchbot.extraction.document import Document, Element, Text
@@ -12,7 +14,10 @@ from researchbot.extraction.vocabulary import concept_for, ranked
 from researchbot.extraction.words import caption_key, words
 
 if TYPE_CHECKING:
+    from researchbot.extraction.methods.money import Amount
     from researchbot.extraction.structured import Datum
+
+_REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
 class Target:
@@ -30,18 +35,25 @@ class Target:
 
     def caption_fit(self, caption: str) -> float:
         """From 0 to 1, how surely a caption announces this field."""
-        if fit := self.captions.get(caption_key(caption)):
-            return fit
-        if fit := self.captions.get(caption_key(re.sub(r"\([^()]*\)|\[[^\[\]]*\]", "", caption))):
-            return fit * 0.95
-        parts = [caption_key(word) for word in words(caption)]
-        if not parts or len(parts) > 5:
-            return 0.0
-        if self.words.issubset(parts):
-            extra = len(set(parts) - self.words)
-            # In "shipping weight" the field is the head; in "weight limit" it only qualifies.
-            return (0.6 if parts[-1] in self.words else 0.4) * 0.8 ** (extra - 1) if extra else 0.95
-        return 0.5 if self.words.issuperset(parts) else 0.0
+        return _caption_fit(self, caption)
+
+
+@lru_cache(maxsize=100_000)
+def _caption_fit(target: Target, caption: str) -> float:
+    if fit := target.captions.get(caption_key(caption)):
+        return fit
+    if fit := target.captions.get(caption_key(_REMARK.sub("", caption))):
+        return fit * 0.95
+    parts = [caption_key(word) for word in words(caption)]
+    if not parts or len(parts) > 5:
+        return 0.0
+    if target.concept.caption_form and re.search(target.concept.caption_form, caption.lower()):
+        return 0.8
+    if target.words.issubset(parts):
+        extra = len(set(parts) - target.words)
+        # In "shipping weight" the field is the head; in "weight limit" it only qualifies.
+        return (0.6 if parts[-1] in target.words else 0.4) * 0.8 ** (extra - 1) if extra else 0.95
+    return 0.5 if target.words.issuperset(parts) else 0.0
 
 
 @lru_cache(maxsize=1000)
@@ -69,7 +81,13 @@ class Region:
     """What the region is one of. Empty for the whole page, or a chunk of it."""
     cells: list[tuple[str, Element | None]] = field(default_factory=list)
     """For a table's row, each column's heading and cell."""
+
+    # Worked out by the first field that needs them, and kept for the others.
     data: "list[Datum] | None" = None
+    embedded: "list[Datum] | None" = None
+    amounts: "list[Amount] | None" = None
+    identifiers: list[tuple[Element, str]] | None = None
+    captions: list[tuple[str, Text, str]] | None = None
 
     @classmethod
     def page(cls, document: Document) -> "Region":
@@ -83,7 +101,10 @@ class Region:
     def elements(self) -> list[Element]:
         if self.card:
             return [element for root in self.roots for element in root.walk()]
-        return [e for e in self.document.elements if self.start <= e.start <= self.end]
+        every, start = self.document.elements, attrgetter("start")
+        return every[
+            bisect_left(every, self.start, key=start) : bisect_right(every, self.end, key=start)
+        ]
 
     def lineage(self, element: Element) -> Iterator[Element]:
         """The element and its ancestors inside the region."""

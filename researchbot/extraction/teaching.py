@@ -55,6 +55,8 @@ def learn_examples(
                 lesson.problems.append(_problem(region, target, value))
             rules += [_tried(rule, target, region, own) for rule in found]
         rules.sort(key=lambda rule: -rule.reliability)
+        if any(rule.successes and not rule.failures for rule in rules):
+            rules = [rule for rule in rules if not rule.failures]
         seen = {region.document.url: value for region, value in own if not region.card}
         as_text = target.type != fields[name].value_type
         lesson.rules += [

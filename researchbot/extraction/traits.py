@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from itertools import takewhile
 
-from researchbot.extraction.document import Document, Element
+from researchbot.extraction.document import Element
+from researchbot.extraction.target import Region
 
 HIDDEN, STRUCK, CHROME, OTHERS, CONTROL = 1, 2, 4, 8, 16
 
@@ -35,16 +36,30 @@ def traits(element: Element) -> int:
     return element.traits or 0
 
 
-def standing(document: Document, element: Element, in_card: bool = False) -> float:
+def apart(region: Region, element: Element) -> int:
+    """The traits that set an element apart from the region's subject, which may have some too."""
+    anchor = region.roots[0] if region.card else region.document.headline
+    return traits(element) & ~(traits(anchor) & ~STRUCK if anchor else 0)
+
+
+def standing(region: Region, element: Element) -> float:
     """From 0 to 1, how likely the element is to speak of the record's subject as it is now."""
-    found = traits(element)
+    found = apart(region, element)
     weight = (0.5 if found & HIDDEN else 1.0) * (0.2 if found & STRUCK else 1.0)
-    if in_card:
+    if region.card:
         return weight
-    # A name that the headline's own ancestors carry is the page's, and sets nothing apart.
-    if headline := document.headline:
-        found &= ~traits(headline)
     return weight * (0.5 if found & CHROME else 1.0) * (0.4 if found & OTHERS else 1.0)
+
+
+def nearness(region: Region, index: int) -> float:
+    """From 0 to 1, how close a text is to the headline. What follows it is nearer."""
+    if region.card:
+        return 1.0
+    headline = region.document.headline
+    if headline is None:
+        return 0.4 + 0.6 / (1 + index / 40)
+    distance = index - headline.end if index >= headline.start else 4 * (headline.start - index)
+    return 1 / (1 + max(distance, 0) / 50)
 
 
 def _own(element: Element) -> int:

@@ -6,7 +6,7 @@ from decimal import Decimal, InvalidOperation
 
 from price_parser import Price
 
-from researchbot.extraction.dates import read_date
+from researchbot.extraction.dates import DATE, read_date
 from researchbot.extraction.document import Document
 from researchbot.extraction.models import FieldType
 from researchbot.extraction.stock import read_availability
@@ -85,6 +85,20 @@ def read_value(
             return Value(email[0]) if email else None
     phones = (m[0] for m in PHONE.finditer(raw) if 7 <= sum(map(str.isdigit, m[0])) <= 15)
     return next(map(Value, phones), None)
+
+
+def as_written(raw: str, type_: FieldType, document: Document) -> str | None:
+    """The part of a text that is a value of the type, spelled as it is there."""
+    if type_ in ("url", "image"):
+        return raw
+    value = read_value(raw, type_, document)
+    if value is None:
+        return None
+    if type_ in ("phone", "email"):
+        return value.text
+    form = {"price": MONEY, "date": DATE}.get(type_)
+    match = form.search(raw) if form else None
+    return match[0] if match else raw
 
 
 def value_key(value: str, type_: FieldType) -> str:

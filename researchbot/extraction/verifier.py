@@ -45,7 +45,8 @@ def settle(
     ]
     best, winners = options[0], groups[0][1][:MAX_KEPT]
     kept = winners + [group[0] for _, group in groups[1:MAX_KEPT]]
-    if groups[0][0] < LEAST_SUPPORT:
+    # With only two possible values, a near tie is the toss of a coin.
+    if groups[0][0] < LEAST_SUPPORT or (type_ == "availability" and best.confidence < 0.5):
         reason = f'"{shorten(best.value)}" came closest, but {best.confidence:.2f} is a guess'
         return Answer(type=type_, rationale=reason, rejected=options, candidates=kept)
     reason = f"given by {', '.join(best.methods)}"
@@ -88,7 +89,8 @@ def _support(group: list[Candidate], scoring: ScoringModel) -> float:
     if scoring == "strongest":
         return min(group[0].score, MOST_SUPPORT)
     # One method repeating itself on one page says little more; separate rules say somewhat more.
-    doubts, met = [], {}
+    doubts = []
+    met: dict[tuple[str, str], int] = {}
     for candidate in group:
         source = candidate.method, candidate.url
         met[source] = repeats = met.get(source, -1) + 1

@@ -15,6 +15,7 @@ class Concept:
     names: field names that mean this, which also serve as captions and as class names.
     captions: other captions. After a semicolon come those that often mean something else.
     properties: keys in structured data.
+    caption_form: what other captions contain, in lower case.
     form: what a value contains. `pattern`: what marks a text as a value without any caption.
     """
 
@@ -24,6 +25,7 @@ class Concept:
     properties: str = ""
     form: str = ""
     pattern: str = ""
+    caption_form: str = ""
 
     @property
     def id(self) -> str:
@@ -31,6 +33,7 @@ class Concept:
 
 
 _LETTERS = r"[^\W\d_]{2}"
+_NAME = r"^(?!https?:|www\.)[^\W\d_].{1,100}$"
 _CONCEPTS = (
     Concept(
         "name, title, headline, heading, product, product name, product title, item, item name",
@@ -59,13 +62,18 @@ _CONCEPTS = (
     ),
     Concept(
         "sku, product code, item number, article number, item code, product number, stock code",
-        captions="sku number, item no, item id, product id, product no, article no, art no, asin,"
-        " catalog number, catalogue number, cat no, stock number, stock no, style number, style code,"
-        " artikelnummer, art nr, artikel nr, artikelnr, référence, réf, referencia, código, codice,"
-        " артикул, код товара, varenummer, kod produktu; part number, part no, ref, reference,"
-        " code, item, style, model number, model no, model, mpn",
-        properties="sku, retailerItemId, productSku, skuCode, itemNumber, productCode; productID, mpn",
+        captions="asin, sku number, item no, item id, product id, product no, article no, art no,"
+        " catalog number, catalogue number, cat no, stock number, stock no, style number,"
+        " style code, artikelnummer, art nr, artikel nr, artikelnr,"
+        " артикул, varenummer, šifra, cikkszám, tuotenumero, ürün kodu, 商品番号, 商品编号;"
+        " référence, réf, referencia, código, codice, kód, part number, part no, ref, reference,"
+        " code, item, style, model number, model no, mpn",
+        properties="sku, productSku, skuCode, itemNumber, productCode; productID, retailerItemId,"
+        " mpn",
         form=r"^(?=.*\d|[A-Z_./-]+$)\S+(?: \S+){0,2}$",
+        caption_form=r"\bsku\b|^(?=.*\b(?:produ[ckstz]|prodott|item|art[ií][ck]|o[bg][jg]et|товар))"
+        r"(?!.*\b(?:model|manufact|of\b|in\b|part))"
+        r".*(?:\b(?:id|no|nr|[ck][oó]d\w*|n[uú]m[bmeé]\w*|r[eé]f\w*|код)\b|#)",
     ),
     Concept(
         "gtin, ean, upc, barcode",
@@ -91,7 +99,8 @@ _CONCEPTS = (
         "author, writer, byline",
         captions="written by, autor, auteur, posted by; by",
         properties="author, creator",
-        form=_LETTERS,
+        form=_NAME,
+        pattern=r"^(?:(?:Written |Posted )?[Bb]y|BY):? ((?:[A-Z][\w.'’-]* ?){2,4})(?<! )",
     ),
     Concept("publisher", captions="published by, verlag, éditeur; imprint", properties="publisher"),
     Concept(
@@ -152,13 +161,30 @@ _CONCEPTS = (
     Concept("genre", captions="; category", properties="genre"),
     Concept("director", captions="directed by", properties="director"),
     Concept("cuisine", captions="food type, cuisine type; category", properties="servesCuisine"),
-    Concept("team, club", captions="current team", properties="memberOf, affiliation"),
+    Concept(
+        "team, club", captions="current team", properties="memberOf, affiliation", form=_LETTERS
+    ),
     Concept("height", captions="ht", properties="height", form=r"\d"),
     Concept("weight", captions="wt", properties="weight", form=r"\d"),
     Concept("colour, color", properties="color, colour"),
     Concept("duration, runtime, running time", captions="; length", properties="duration"),
-    Concept("engine", captions="engine type, motor", properties="vehicleEngine"),
-    Concept("fuel economy, mpg, fuel consumption", captions="fuel efficiency", form=r"\d"),
+    Concept(
+        "content rating, age rating, mpaa rating",
+        captions="rated, mpaa, certificate, certification; rating",
+        properties="contentRating",
+        form=r"\b(?:[GRU]|PG|NC|NR|TV|MA)\b|(?i:rated)|^\d\d?[+A]?$",
+        pattern=r"^(?:Rated )?(?:PG(?:-13)?|NC-17|TV-(?:MA|PG|14|G))$|^Rated [GR]$",
+    ),
+    Concept(
+        "engine", captions="engine type, motor", properties="vehicleEngine", form=r"\d|lectric"
+    ),
+    Concept(
+        "fuel economy, mpg, fuel consumption",
+        captions="fuel efficiency, gas mileage",
+        properties="fuelEfficiency, fuelConsumption",
+        form=r"\d",
+        caption_form=r"\bmpg\b",
+    ),
 )
 _BY_NAME = {caption_key(name): c for c in _CONCEPTS for name in c.names.split(",")}
 _TYPE_WORDS: dict[str, FieldType] = {

@@ -1,12 +1,16 @@
-"""The tools that propose values without any rule, cheapest first."""
+"""The tools that propose values without any rule."""
 
 from collections.abc import Callable, Iterator
 
-from researchbot.extraction.methods.data import from_data
+from researchbot.extraction.methods.buying import from_stock_notices
+from researchbot.extraction.methods.codes import from_page_address
+from researchbot.extraction.methods.data import from_data, from_embedded
 from researchbot.extraction.methods.labels import from_columns, from_labels
 from researchbot.extraction.methods.markup import from_markup
+from researchbot.extraction.methods.money import from_amounts
 from researchbot.extraction.methods.patterns import from_patterns
-from researchbot.extraction.models import Method
+from researchbot.extraction.methods.titles import from_titles
+from researchbot.extraction.models import Method, Options
 from researchbot.extraction.target import Finding, Region, Target
 
 Tool = Callable[[Region, Target], Iterator[Finding]]
@@ -15,17 +19,23 @@ _TOOLS: dict[Tool, tuple[Method, ...]] = {
     from_data: ("json-ld", "microdata", "opengraph"),
     from_columns: ("table",),
     from_labels: ("label", "table"),
+    from_titles: ("markup",),
     from_markup: ("markup",),
+    from_amounts: ("pattern",),
+    from_stock_notices: ("pattern",),
+    from_page_address: ("pattern",),
     from_patterns: ("pattern",),
+    from_embedded: ("embedded-json",),
 }
 
 
-def find(region: Region, target: Target, methods: tuple[Method, ...]) -> list[Finding]:
+def find(region: Region, target: Target, options: Options) -> list[Finding]:
     """What the allowed methods find for the field."""
-    return [
-        finding
-        for tool, names in _TOOLS.items()
-        if any(name in methods for name in names)
-        for finding in tool(region, target)
-        if finding.method in methods
-    ]
+    found: list[Finding] = []
+    for tool, names in _TOOLS.items():
+        # Scripts can run to megabytes, so they are read only when there is still doubt.
+        if tool is from_embedded and not options.verify and any(f.score > 0.8 for f in found):
+            continue
+        if any(name in options.methods for name in names):
+            found += [f for f in tool(region, target) if f.method in options.methods]
+    return found

@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from researchbot.extraction.document import HEADINGS, Document, Element, Text
+from researchbot.extraction.methods.money import spelled_out
 from researchbot.extraction.selectors import content
 from researchbot.extraction.target import Finding, Region, Target
-from researchbot.extraction.traits import CONTROL, standing, traits
+from researchbot.extraction.traits import CONTROL, HIDDEN, STRUCK, nearness, standing, traits
+from researchbot.extraction.values import CURRENCY
 from researchbot.extraction.words import shorten
 
 MAX_CAPTION_CHARS = 48
 _INLINE = re.compile(r"([^:：#]{1,40}?(?: ?#)?) ?(?:[:：]|(?<=#))(?!//) ?(.+)")
+_BARE_CODE = re.compile(r"([^\W\d][^\d]{1,24}) (\S*\d\S*)")
+_NEXT_PAIR = re.compile(r" [|•·] ")
+_STYLING = frozenset({"b", "i", "em", "strong", "sub", "sup", "small", "abbr"})
 _CAPTION_NAMES = frozenset({"label", "lbl", "key", "term", "caption"})
 
 
@@ -47,61 +52,112 @@ def caption_strength(document: Document, text: Text) -> float:
     return strength
 
 
-def pairs(region: Region) -> Iterator[Pair]:
-    """Every caption that is clearly one, whatever it says."""
-    for text in region.texts:
-        if inline := _INLINE.match(text.text[:400]):
-            yield Pair(inline[1], text, 0.9, inline[2])
-        elif (strength := caption_strength(region.document, text)) > 0.8:
-            yield Pair(text.text.rstrip(":： "), text, strength)
+def captions(region: Region) -> list[tuple[str, Text, str]]:
+    """Each text that could be a caption, with the rest of it where it holds the value too."""
+    if region.captions is None:
+        region.captions = found = []
+        for text in region.texts:
+            own = text.text
+            inline = (
+                _INLINE.match(own)
+                if len(own) < 400 and (":" in own or "#" in own or "：" in own)
+                else None
+            )
+            if inline and inline[2].strip(": "):
+                found.append((inline[1], text, inline[2]))
+            elif len(own) <= MAX_CAPTION_CHARS and own[0] != "(":
+                found.append((own.rstrip(":： "), text, ""))
+                if own[-1].isalnum() and (bare := _BARE_CODE.fullmatch(own)):
+                    found.append((bare[1], text, bare[2]))
+    return region.captions
+
+
+def pair_for(region: Region, caption: str, text: Text, inline: str) -> Pair:
+    if inline:
+        return Pair(caption, text, 0.97 if _INLINE.match(text.text) else 0.8, inline)
+    return Pair(caption, text, caption_strength(region.document, text))
 
 
 def from_labels(region: Region, target: Target) -> Iterator[Finding]:
-    document = region.document
-    for text in region.texts:
-        inline = _INLINE.match(text.text) if len(text.text) < 400 else None
-        if inline and (fit := target.caption_fit(inline[1])):
-            pair = Pair(inline[1], text, 0.95, inline[2])
-        elif len(text.text) <= MAX_CAPTION_CHARS and (fit := target.caption_fit(text.text)):
-            pair = Pair(text.text.rstrip(":： "), text, caption_strength(document, text))
-        else:
-            continue
-        if finding := pair_value(region, pair, target):
-            finding.score *= fit * standing(document, text.parent, bool(region.card))
-            yield finding
+    found = []
+    for caption, text, inline in captions(region):
+        if fit := target.caption_fit(caption):
+            pair = pair_for(region, caption, text, inline)
+            if pair.strength and (finding := pair_value(region, pair, target)):
+                finding.score *= fit * standing(region, text.parent)
+                finding.score *= 0.9 + 0.1 * nearness(region, text.index)
+                found.append(finding)
+    found.sort(key=lambda finding: -finding.score)
+    # A caption that heads many different values belongs to a list of other things.
+    rivals = {f.raw for f in found if f.evidence == found[0].evidence}
+    for rank, finding in enumerate(found[:8]):
+        finding.score *= (0.7 if rank else 1.0) * (0.65 if len(rivals) > 2 else 1.0)
+        yield finding
 
 
 def pair_value(region: Region, pair: Pair, target: Target) -> Finding | None:
     document = region.document
-    score, evidence = 0.92 * pair.strength, f'after "{shorten(pair.caption)}"'
+    score, evidence = 0.94 * pair.strength, f'after "{shorten(pair.caption)}"'
     if pair.inline:
-        raw, element = pair.inline, pair.text.parent
+        raw, element = _NEXT_PAIR.split(pair.inline)[0], pair.text.parent
     elif cell := _cell_below(pair.text.parent):
-        raw = content(document, cell, target.type)
-        return Finding(raw, "table", score * 0.8, f'under "{shorten(pair.caption)}"', cell)
+        raw, element = content(document, cell, target.type), cell
+        if not target.form.search(raw):
+            return None
+        # With more rows than one, the column is about several things.
+        score *= 0.85 if cell.parent and cell.parent.end >= _table_end(cell) else 0.45
+        return Finding(raw, "table", score, f'under "{shorten(pair.caption)}"', cell)
     else:
-        following = (
-            text
-            for text in document.texts[pair.text.index + 1 : min(region.end, pair.text.index + 4)]
-            if text.text.strip(":：-–|=#. ")
-        )
-        first = next(following, None)
-        if first is None or first.text[-1] in ":：" or _other_row(pair.text, first):
+        first = _first_text(region, pair.text, target)
+        if first is None:
             return None
         element = first.parent
-        if target.type in ("url", "image"):
+        if target.type in ("url", "image") or (element.tag == "time" and target.type == "date"):
             raw = content(document, element, target.type)
+        elif target.kind == "price" and (amount := _amount_at(region, first)):
+            raw = amount
         else:
-            raw = document.join(first.index, _value_end(region, pair.text, first))
+            box = next(e for e in element.lineage() if e.start <= pair.text.index)
+            own = _cell(element) if element.start > pair.text.index else None
+            if (
+                own
+                and own.start > pair.text.index
+                and own.end - own.start < 7
+                and (target.concept.id in ("address", "description"))
+            ):
+                raw = document.text_of(own)
+            else:
+                raw = document.join(first.index, value_end(region, first, box.end))
         if traits(element) & CONTROL:
             score *= 0.3
-        if first.line != pair.text.line and _INLINE.match(first.text[:60]):
-            score *= 0.4
+        if first.line != pair.text.line and _INLINE.match(first.text[:60]) and raw[0].isalpha():
+            score *= 0.5
     if not target.form.search(raw.lstrip(":： ")):
         return None
     if len(raw) > 200 and target.concept.id != "description":
         score *= 0.4
+    if traits(element) & STRUCK and target.concept.id != "old price":
+        score *= 0.2
     return Finding(raw, "label", score, evidence, element)
+
+
+def _first_text(region: Region, caption: Text, target: Target) -> Text | None:
+    """Where a caption's value starts, or None if the caption stands empty."""
+    for text in region.document.texts[caption.index + 1 : min(region.end, caption.index + 5)]:
+        is_former = target.concept.id == "price" and traits(text.parent) & STRUCK
+        if text.text.strip(":：-–|=#. ") and not is_former:
+            return None if text.text[-1] in ":：" or _other_row(caption, text) else text
+    return None
+
+
+def _amount_at(region: Region, first: Text) -> str | None:
+    texts = region.document.texts[first.index : first.index + 2]
+    start = texts[-1] if CURRENCY.fullmatch(first.text) else first
+    return spelled_out(region, start)[0] if re.search(r"\d", start.text) else None
+
+
+def _table_end(cell: Element) -> int:
+    return next((e.end for e in cell.lineage() if e.tag == "table"), cell.end)
 
 
 def from_columns(region: Region, target: Target) -> Iterator[Finding]:
@@ -113,17 +169,19 @@ def from_columns(region: Region, target: Target) -> Iterator[Finding]:
             yield Finding(raw, "table", 0.97 * fit**0.7, f'column "{heading}"', cell)
 
 
-def _value_end(region: Region, caption: Text, first: Text) -> int:
+def value_end(region: Region, first: Text, limit: int) -> int:
     """A value runs to the end of its line, or to the next caption or separator."""
     texts, end = region.document.texts, first.index + 1
-    limit = min(region.end, first.index + 12)
-    for element in first.parent.lineage():
-        if element.start <= caption.index:
-            limit = min(limit, element.end)
-            break
+    limit = min(region.end, first.index + 12, limit)
     while end < limit and texts[end].line == first.line:
-        text = texts[end].text
-        if text[0] in "|•·(" or caption_strength(region.document, texts[end]) > 0.9 or ": " in text:
+        text = texts[end]
+        if text.text[0] in "|•·(/" or ": " in text.text or traits(text.parent) & (HIDDEN | CONTROL):
+            break
+        if caption_strength(region.document, text) > 0.9:
+            break
+        # Two named elements side by side are two things, however the stylesheet sets them.
+        previous = texts[end - 1].parent
+        if previous.end == end and text.parent.start == end and text.parent.tag not in _STYLING:
             break
         end += 1
     return end

@@ -1,0 +1,199 @@
+"""Accuracy, calibration and speed of extraction on the `fields` and `products` sets.
+
+    python benchmarks/extraction.py DATA_FOLDER [--direct] [--only fields|names|products] [--errors]
+"""
+
+import argparse
+import gzip
+import json
+import re
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+
+from researchbot.extraction import extract, learn_examples, make_task, parse_document, updated_rules
+
+HEADERS = {"content-type": "text/html; charset=utf-8"}
+SCORED_PAGES = slice(3, 10)
+
+
+@dataclass
+class Page:
+    name: str
+    body: bytes
+    truth: dict[str, list[str]]
+
+
+@dataclass
+class Job:
+    """One run on one site, with nothing in memory."""
+
+    site: str
+    fields: dict
+    examples: list[Page]
+    pages: list[Page]
+
+
+@dataclass
+class Verdict:
+    site: str
+    page: str
+    field: str
+    value: str | None
+    truth: list[str]
+    right: bool
+    confidence: float
+    evidence: str
+
+
+def field_jobs(data: Path, examples: int, bare: bool) -> list[Job]:
+    jobs = []
+    for folder in sorted(path for path in (data / "fields").iterdir() if path.is_dir()):
+        truth = json.loads((folder / "truth.json").read_text())
+        pages = [
+            Page(name, gzip.decompress((folder / f"{name}.gz").read_bytes()), values)
+            for name, values in sorted(truth.items())[: SCORED_PAGES.stop]
+        ]
+        names = sorted({name for page in pages for name in page.truth})
+        fields = {name: None if bare else "text" for name in names}
+        jobs.append(Job(folder.name, fields, pages[:examples], pages[SCORED_PAGES]))
+    return jobs
+
+
+def product_jobs(data: Path) -> list[Job]:
+    truth = json.loads((data / "products" / "ground-truth.json").read_text())
+    return [
+        Job(
+            f"{name[:8]} {values['url'].split('/')[2]}",
+            dict.fromkeys(("price", "sku", "availability")),
+            [],
+            [Page(name, gzip.decompress((data / f"products/html/{name}.html.gz").read_bytes()), values)],
+        )
+        for name, values in truth.items()
+    ]
+
+
+def task_for(job: Job, base: str) -> dict:
+    return {
+        "urls": [base + page.name for page in job.pages],
+        "fields": job.fields,
+        "examples": [
+            {"url": base + page.name, "values": {k: v[0] for k, v in page.truth.items() if v}}
+            for page in job.examples
+        ],
+    }
+
+
+def run_direct(job: Job) -> dict[str, dict]:
+    """Call the library as the spider does. Returns each page's row by its name."""
+    base = "http://site.test/"
+    task = make_task(task_for(job, base))
+    shown = [
+        (parse_document(page.body, HEADERS, example.url), example.values)
+        for page, example in zip(job.examples, task.examples, strict=True)
+    ]
+    rules, rows = learn_examples(shown, task.fields).rules, {}
+    for page in job.pages:
+        result = extract(parse_document(page.body, HEADERS, base + page.name), task.fields, rules)
+        rules = updated_rules(rules, result)
+        rows[page.name] = result.records[0].flat("") if result.records else {}
+    return rows
+
+
+def same_letters(field: str, value: str, truth: str) -> bool:
+    return re.sub(r"[\W_]", "", value).lower() == re.sub(r"[\W_]", "", truth).lower()
+
+
+def same_product_value(field: str, value: str, truth: str) -> bool:
+    try:
+        return Decimal(value) == Decimal(truth) if field == "price" else value == truth
+    except InvalidOperation:
+        return False
+
+
+def judge(jobs: list[Job], run, same) -> list[Verdict]:
+    verdicts = []
+    for job in jobs:
+        rows = run(job)
+        for page in job.pages:
+            row = rows.get(page.name, {})
+            for field in job.fields:
+                value, truth = row.get(field), page.truth.get(field, [])
+                right = value is not None and any(same(field, value, each) for each in truth)
+                confidence = row.get("_confidence", {}).get(field) or 0.0
+                evidence = row.get("_evidence", {}).get(field) or ""
+                verdicts.append(
+                    Verdict(job.site, page.name, field, value, truth, right, confidence, evidence)
+                )
+    return verdicts
+
+
+def f1(verdicts: list[Verdict]) -> str:
+    """A wrong value counts as a false positive and as a miss."""
+    right = sum(v.right for v in verdicts)
+    given, wanted = sum(v.value is not None for v in verdicts), sum(bool(v.truth) for v in verdicts)
+    return (
+        f"F1 {2 * right / (given + wanted or 1):.3f}  precision {right / (given or 1):.3f}"
+        f"  recall {right / (wanted or 1):.3f}  ({wanted} values)"
+    )
+
+
+def calibration(verdicts: list[Verdict]) -> str:
+    given = [v for v in verdicts if v.value is not None]
+    parts = []
+    for low, high in ((0.9, 1.1), (0.7, 0.9), (0.5, 0.7), (0.0, 0.5)):
+        if band := [v for v in given if low <= v.confidence < high]:
+            right = sum(v.right for v in band) / len(band)
+            parts.append(f">={low}: {len(band) / len(given):.0%} of values, {right:.1%} right")
+    return "; ".join(parts)
+
+
+def availability(verdicts: list[Verdict]) -> str:
+    given = [v for v in verdicts if v.value is not None]
+    out = [v for v in verdicts if v.truth == ["OutOfStock"]]
+    return (
+        f"{sum(v.right for v in given)} of {len(given)} answers right, on {len(verdicts)} pages;"
+        f" {sum(v.right for v in out)} of {len(out)} out-of-stock pages found"
+    )
+
+
+def show_errors(verdicts: list[Verdict]) -> None:
+    wrong = defaultdict(list)
+    for v in verdicts:
+        if not v.right and (v.truth or v.value is not None):
+            wrong[v.field, v.site].append(v)
+    for (field, site), own in sorted(wrong.items()):
+        for v in own[:2]:
+            got = v.value and f"{v.value[:50]!r} ({v.confidence:.2f}, {v.evidence[:70]})"
+            print(f"    {field} {site} {v.page[:4]} x{len(own)}: {got}, not {str(v.truth)[:70]}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--direct", action="store_true", help="call the library, not the spider")
+    parser.add_argument("--only", choices=("examples", "names", "products"))
+    parser.add_argument("--bare", action="store_true", help="let field names imply types")
+    parser.add_argument("--errors", action="store_true", help="list wrong and missed values")
+    args = parser.parse_args()
+    run = run_direct
+    for part, examples in (("examples", 1), ("examples", 3), ("names", 0), ("products", 0)):
+        if args.only not in (None, part):
+            continue
+        started = time.process_time()
+        if part == "products":
+            verdicts = judge(product_jobs(args.data), run, same_product_value)
+            for field, measure in (("price", f1), ("sku", f1), ("availability", availability)):
+                print(f"products, {field}: {measure([v for v in verdicts if v.field == field])}")
+        else:
+            verdicts = judge(field_jobs(args.data, examples, args.bare), run, same_letters)
+            print(f"fields, {examples} examples: {f1(verdicts)}")
+        print(f"  confidence {calibration(verdicts)}  [{time.process_time() - started:.1f}s]")
+        if args.errors:
+            show_errors(verdicts)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,171 @@
+"""Tells the price from the other amounts on a page: old prices, savings, fees, other products."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice, pairwise
+from math import exp
+
+from researchbot.extraction.document import Element, Text
+from researchbot.extraction.target import Finding, Region, Target
+from researchbot.extraction.traits import CONTROL, STRUCK, nearness, standing, traits
+from researchbot.extraction.values import CURRENCY, MONEY, read_value
+
+MAX_AMOUNTS = 400
+_PRICE_NAME = re.compile(r"price|pricing|preis|prix|precio|prezzo|preco|prijs|\bpris|cena|\bcost")
+_CURRENT_NAME = re.compile(
+    r"\b(?:current|final|now|special|sale|our|actual|new|offer|selling|reduced|discounted|main)\b"
+)
+_FORMER_NAME = re.compile(r"\b(?:old|was|list|rrp|msrp|compare|original|previous|before|retail)\b")
+_OTHER_NAME = re.compile(
+    r"\b(?:sav(?:e|ings?)|shipping|delivery|unit|instal+ments?|monthly|financ\w+|subtotal|total"
+    r"|coupon|warranty|filter|discount|tax)\b"
+)
+_FORMER_WORDS = re.compile(
+    r"(?i)\b(?:was|list|rrp|msrp|uvp|statt|retail|original\w*|compare|previous\w*|antes|avant"
+    r"|reg|regular)\b"
+)
+_OTHER_WORDS = re.compile(
+    r"(?i)\b(?:sav(?:e|ings?)|off|shipping|delivery|postage|versand\w*|livraison|envío|over|under"
+    r"|above|orders?|spend|up to|payments?|instal+ments?|deposit|subtotal|total|coupon|gift|sparen"
+    r"|credit|worth|discount)\b|[-−+] ?$"
+)
+_DIGIT = re.compile(r"\d")
+_BARE = re.compile(r"\d[\d.,' ]{0,14}(?:[.,]-)?(?: ?[^\W\d]{1,4}\.?)?\*?")
+_CENTS = re.compile(r"[.,]?\d\d")
+
+
+@dataclass(slots=True)
+class Amount:
+    """A sum of money as the page shows it, over the texts from `text` up to `end`."""
+
+    raw: str
+    number: Decimal
+    text: Text
+    end: int
+    lead: str
+    """The words before it on its line."""
+    tail: str
+    signed: bool
+
+
+def amounts(region: Region) -> list[Amount]:
+    if region.amounts is None:
+        region.amounts = list(islice(_amounts(region), MAX_AMOUNTS))
+    return region.amounts
+
+
+def _amounts(region: Region) -> Iterator[Amount]:
+    done = 0
+    for text in region.texts:
+        if text.index < done or len(text.text) > 120 or not _DIGIT.search(text.text):
+            continue
+        raw, done = spelled_out(region, text)
+        match = MONEY.search(raw)
+        if not match and not (_BARE.fullmatch(raw) and _PRICE_NAME.search(_names(text.parent, 2))):
+            continue
+        value = read_value(raw, "price")
+        if value and (number := Decimal(value.text)):
+            lead, tail = (raw[: match.start()], raw[match.end() :]) if match else ("", "")
+            shown = match[0] if match else raw
+            yield Amount(shown, number, text, done, lead or _lead(region, text), tail, bool(match))
+
+
+def spelled_out(region: Region, text: Text) -> tuple[str, int]:
+    """A number with the sign and cents that neighbouring elements hold, and where it ends."""
+    texts, raw, end = region.document.texts, text.text, text.index + 1
+
+    def following() -> str:
+        near = end < len(texts) and _same_box(text.parent, texts[end])
+        return texts[end].text if near else ""
+
+    if not re.search(r"[.,]\d\d\b|[^\W\d]$", raw):
+        end += following() in (".", ",")
+        if _CENTS.fullmatch(CURRENCY.sub("", following()).strip()):
+            # The cents' own mark is whichever the thousands have left free.
+            mark = "," if "." in raw.rstrip(".") else "."
+            raw, end = raw.rstrip(".,") + mark + following().lstrip(".,"), end + 1
+    if not CURRENCY.search(raw):
+        if text.index and CURRENCY.fullmatch(sign := texts[text.index - 1].text):
+            raw = sign + raw
+        elif CURRENCY.match(following()) and not _DIGIT.search(following()):
+            raw, end = f"{raw} {following()}", end + 1
+    return raw, end
+
+
+def _same_box(element: Element, text: Text) -> bool:
+    return any(e.end > text.index and e.end - e.start <= 5 for e in islice(element.lineage(), 3))
+
+
+def _lead(region: Region, text: Text) -> str:
+    earlier = region.document.texts[max(region.start, text.index - 2) : text.index]
+    for other in reversed(earlier):
+        if not CURRENCY.fullmatch(other.text):
+            is_caption = other.line == text.line or other.text.endswith(":")
+            return other.text[-40:] if is_caption and not _DIGIT.search(other.text) else ""
+    return ""
+
+
+def _names(element: Element, depth: int) -> str:
+    return " ".join(name for e in islice(element.lineage(), depth) for name in e.names)
+
+
+def from_amounts(region: Region, target: Target) -> Iterator[Finding]:
+    if target.kind != "price" or not target.concept.id or region.cells:
+        return
+    former = target.concept.id == "old price"
+    found = amounts(region)
+    merits = [_merit(region, amount, former) for amount in found]
+    for (at, one), (_, other) in pairwise(enumerate(found)):
+        # Of two prices side by side, the lower is the one to pay.
+        ratio = one.number / other.number
+        if other.text.index - one.end <= 2 and ratio != 1 and 0.2 < ratio < 5:
+            lower, higher = (at, at + 1) if ratio < 1 else (at + 1, at)
+            if not _is_other(found[lower]) and not _is_former(found[lower]):
+                merits[higher] += 1.0 if former else -1.0
+    ranked = sorted(zip(merits, found, strict=True), key=lambda pair: -pair[0])[:6]
+    for merit, amount in ranked:
+        score = 0.88 / (1 + exp(-merit)) * exp(min(0.0, merit - ranked[0][0]) * 0.7)
+        if amount.number != ranked[0][1].number:
+            score *= 0.6
+        evidence = f"an amount of money in {amount.text.parent.step}"
+        yield Finding(amount.raw, "pattern", score, evidence, amount.text.parent)
+
+
+def is_current(amount: Amount) -> bool:
+    return not _is_former(amount) and not _is_other(amount)
+
+
+def _is_former(amount: Amount) -> bool:
+    element = amount.text.parent
+    if traits(element) & STRUCK or _FORMER_NAME.search(_names(element, 1)):
+        return True
+    # Shops also call the only price "regular".
+    match = _FORMER_WORDS.search(amount.lead)
+    return bool(match and not match[0].lower().startswith("reg"))
+
+
+def _is_other(amount: Amount) -> bool:
+    return bool(
+        _OTHER_WORDS.search(amount.lead)
+        or _OTHER_WORDS.match(amount.tail.strip())
+        or _OTHER_NAME.search(_names(amount.text.parent, 1))
+    )
+
+
+def _merit(region: Region, amount: Amount, former: bool) -> float:
+    """The log-odds that an amount is the price wanted."""
+    element, names = amount.text.parent, _names(amount.text.parent, 3)
+    merit = -1.6 + 2.6 * nearness(region, amount.text.index)
+    merit += 1.3 * bool(_PRICE_NAME.search(names)) - 0.9 * (not amount.signed)
+    merit -= min(2.0, max(0, len(amount.lead) + len(amount.tail) - 12) / 20)
+    merit -= 2.5 * _is_other(amount) + 0.7 * bool(_OTHER_NAME.search(names))
+    merit -= 0.7 * bool(traits(element) & CONTROL)
+    if former:
+        return merit - (0 if _is_former(amount) else 4)
+    merit += 0.5 * bool(_CURRENT_NAME.search(names)) - 0.5 * bool(_FORMER_NAME.search(names))
+    merit -= 3.0 * _is_former(amount) + 3.0 * (1 - standing(region, element))
+    if not region.card and any(e.tag == "a" for e in islice(element.lineage(), 5)):
+        merit -= 0.8
+    return merit
