@@ -1,5 +1,6 @@
 """Compare two readings of a page, block by block."""
 
+import hashlib
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -80,7 +81,18 @@ def compare(before: Page, after: Page, rules: Rules = DEFAULT_RULES) -> Comparis
         passages += moved
     if verdict == "noise" and not noise:
         noise = [Noise(reason="layout", after=entry.block.text) for _, entry in strays]
-    return Comparison(verdict=verdict, changed=bool(passages), passages=passages, noise=noise)
+    return Comparison(
+        verdict=verdict,
+        changed=bool(passages),
+        passages=passages,
+        noise=noise,
+        signature=_signature(new) if passages else "",
+    )
+
+
+def _signature(entries: list[_Entry]) -> str:
+    keys = [entry.key for entry in entries if not entry.dismissal]
+    return hashlib.sha256(repr(keys).encode()).hexdigest()
 
 
 def _wording(page: Page) -> list[tuple[str, tuple[str, ...]]]:

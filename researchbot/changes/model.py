@@ -58,3 +58,5 @@ class Comparison(BaseModel):
     """Whether to report it: always for `changed`, and for `reordered` unless order is ignored."""
     passages: list[Passage] = []
     noise: list[Noise] = []
+    signature: str = ""
+    """If changed, a digest of the new content that noise does not alter."""
