@@ -1,0 +1,1 @@
+"""What a crawl may fetch, and in what order. No I/O."""

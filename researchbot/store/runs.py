@@ -1,0 +1,64 @@
+"""How each run ended. Cron and Scrapyd keep no such record: Scrapyd calls every job finished."""
+
+import os
+from contextlib import suppress
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from researchbot.store.archive import Archive
+from researchbot.store.files import Lock, write_atomic
+
+RUNS_KEPT = 200
+
+
+class Run(BaseModel):
+    spider: str
+    subject: str = ""
+    job: str | None = None
+    """Scrapyd's job id."""
+    started_at: datetime
+    ended_at: datetime | None = None
+    outcome: Literal["running", "finished", "interrupted", "failed", "killed"] = "running"
+    exit_code: int | None = None
+    summary: list[str] = []
+
+
+class RunRecord:
+    """The file of one run, with a lock beside it that shows the run is alive."""
+
+    def __init__(self, archive: Archive, run: Run) -> None:
+        folder = archive.jobs / "runs"
+        self.run = run
+        self._path = folder / f"{run.started_at:%Y%m%dT%H%M%S%f}-{os.urandom(3).hex()}.json"
+        self._alive = Lock(self._path.with_suffix(".lock"))
+        self._alive.acquire(timeout=1)
+        self._save()
+        for old in sorted(folder.glob("*.json"))[:-RUNS_KEPT]:
+            if not Lock(old.with_suffix(".lock")).is_held():
+                old.unlink(missing_ok=True)
+                old.with_suffix(".lock").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        try:
+            self._save()
+        finally:
+            self._alive.path.unlink(missing_ok=True)
+            self._alive.release()
+
+    def _save(self) -> None:
+        write_atomic(self._path, self.run.model_dump_json(indent=2), durable=False)
+
+
+def recent_runs(archive: Archive, limit: int = 10) -> list[Run]:
+    """Return the latest runs, newest first."""
+    runs = []
+    for path in sorted((archive.jobs / "runs").glob("*.json"), reverse=True)[:limit]:
+        alive = Lock(path.with_suffix(".lock")).is_held()
+        with suppress(FileNotFoundError, ValidationError):
+            run = Run.model_validate_json(path.read_bytes())
+            if run.outcome == "running" and not alive:
+                run.outcome = "killed"
+            runs.append(run)
+    return runs
