@@ -1,0 +1,35 @@
+"""Keeps Scrapy's log to what the closing summary doesn't say better."""
+
+import logging
+from typing import Any
+
+from scrapy import logformatter
+
+from researchbot.errors import ResearchbotError
+from researchbot.network.failures import FetchError
+
+_EXPECTED = (ResearchbotError, OSError, FetchError)
+
+# These warn about each body past the size limit, which is recorded with its URL anyway.
+for _name in (
+    "scrapy.core.downloader.handlers._base_streaming",
+    "scrapy.downloadermiddlewares.httpcompression",
+):
+    logging.getLogger(_name).setLevel(logging.ERROR)
+
+
+class LogFormatter(logformatter.LogFormatter):
+    """Logs no traceback for an error that has its own message, and no item's content."""
+
+    def scraped(self, *args: Any, **kwargs: Any) -> Any:
+        return None
+
+    def item_error(self, item: Any, exception: BaseException, response: Any, spider: Any) -> Any:
+        level = logging.DEBUG if isinstance(exception, _EXPECTED) else logging.ERROR
+        return {"level": level, "msg": "Error storing %(item)s", "args": {"item": type(item)}}
+
+    def spider_error(self, failure: Any, request: Any, response: Any, spider: Any) -> Any:
+        entry = super().spider_error(failure, request, response, spider)
+        if isinstance(failure.value, _EXPECTED):
+            entry["level"] = logging.DEBUG
+        return entry

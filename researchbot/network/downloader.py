@@ -1,0 +1,85 @@
+"""The downloader: Scrapy's middleware chain, our politeness, and a prompt stop."""
+
+import asyncio
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
+
+from scrapy import signals
+from scrapy.core.downloader import Downloader
+from scrapy.crawler import Crawler
+from scrapy.http import Request, Response
+from scrapy.utils.defer import deferred_from_coro
+from scrapy.utils.httpobj import urlparse_cached
+from twisted.internet.defer import Deferred
+
+from researchbot.errors import ResearchbotError
+from researchbot.network.addresses import Addresses
+from researchbot.network.failures import FetchError, as_fetch_error
+from researchbot.network.hosts import Hosts
+
+if TYPE_CHECKING:
+    from researchbot.network.handler import HttpHandler
+    from researchbot.spiders.base import BaseSpider
+
+
+class PoliteDownloader(Downloader):
+    """Replaces Scrapy's download slots, which forget a host's delay and can't be interrupted.
+
+    Every failure leaves here as a FetchError.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.addresses = Addresses()
+        self._spider = cast("BaseSpider", crawler.spider)
+        self._connections = asyncio.Semaphore(self.total_concurrency or 1_000)
+        crawler.signals.connect(self._close_handler, signals.spider_closed)
+
+    @cached_property
+    def hosts(self) -> Hosts:
+        longest_wait = self.settings.getfloat("MAX_HOST_WAIT")
+        return Hosts(self._delay, longest_wait, self._spider.host_clock())
+
+    @cached_property
+    def _handler(self) -> "HttpHandler":
+        from researchbot.network.handler import HttpHandler
+
+        return HttpHandler(self.crawler, self.addresses)
+
+    async def _close_handler(self) -> None:
+        if "_handler" in vars(self):
+            await self._handler.close()
+
+    def fetch(self, request: Request, spider: Any = None) -> Deferred[Response | Request]:
+        self.active.add(request)
+        return deferred_from_coro(self._fetch(request))
+
+    async def _fetch(self, request: Request) -> Response | Request:
+        try:
+            with self._spider.interruptible():
+                return await self.middleware.download_async(self._transfer, request)
+        except (ResearchbotError, OSError) as error:
+            self._spider.fail(error)
+            raise FetchError("stopped", "the run failed") from None
+        except Exception as error:
+            raise as_fetch_error(error) from None
+        finally:
+            self.active.remove(request)
+
+    async def _transfer(self, request: Request) -> Response:
+        async with self.hosts.turn(urlparse_cached(request).hostname or ""), self._connections:
+            try:
+                response = await self._handler.download_request(request)
+            except ResearchbotError:
+                raise
+            except Exception as error:
+                raise as_fetch_error(error) from None
+        self.signals.send_catch_log(
+            signals.response_downloaded, response=response, request=request, spider=self._spider
+        )
+        return response
+
+
+def downloader_of(crawler: Crawler) -> PoliteDownloader:
+    assert crawler.engine is not None
+    return cast(PoliteDownloader, crawler.engine.downloader)

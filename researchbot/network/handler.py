@@ -1,0 +1,81 @@
+"""The download handler for http and https."""
+
+import os
+import socket
+import ssl
+
+import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
+from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler, _ClientResponse
+from scrapy.crawler import Crawler
+from scrapy.http import Request, Response
+
+from researchbot.errors import UsageError, describe_os_error
+from researchbot.network.addresses import Addresses
+
+
+class _Resolver(AbstractResolver):
+    def __init__(self, addresses: Addresses) -> None:
+        self._addresses = addresses
+
+    async def resolve(self, host: str, port: int = 0, family: int = 0) -> list[ResolveResult]:
+        return [
+            ResolveResult(
+                hostname=host,
+                host=address,
+                port=port,
+                family=socket.AF_INET6 if ":" in address else socket.AF_INET,
+                proto=0,
+                flags=socket.AI_NUMERICHOST,
+            )
+            for address in await self._addresses.lookup(host)
+        ]
+
+    async def close(self) -> None:
+        pass
+
+
+class HttpHandler(AiohttpDownloadHandler):
+    """Scrapy's aiohttp handler, connecting only to the addresses that the guard has seen.
+
+    Unlike the default handler it can be cancelled at any point, and can use an https proxy.
+    """
+
+    experimental = False
+
+    def __init__(self, crawler: Crawler, addresses: Addresses) -> None:
+        super(AiohttpDownloadHandler, self).__init__(crawler)
+        self._ssl_context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._needs_authorities = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        if not self._needs_authorities:
+            self._ssl_context.check_hostname = False
+            self._ssl_context.verify_mode = ssl.CERT_NONE
+        self._session = aiohttp.ClientSession(
+            # The downloader limits connections. Waiting here would count against the timeout.
+            connector=aiohttp.TCPConnector(
+                limit=0, resolver=_Resolver(addresses), local_addr=self._bind_address
+            ),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            response_class=_ClientResponse,
+            skip_auto_headers=("Accept", "Accept-Encoding", "User-Agent", "Content-Type"),
+            max_field_size=65_536,
+        )
+
+    async def download_request(self, request: Request) -> Response:
+        if self._needs_authorities and "https://" in request.url[:8] + request.meta.get(
+            "proxy", ""
+        ):
+            self._load_authorities()
+        return await super().download_request(request)
+
+    def _load_authorities(self) -> None:
+        """Trust the system's authorities, and those that the usual variables name."""
+        self._ssl_context.load_default_certs()
+        for variable in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
+            if path := os.environ.get(variable):
+                try:
+                    self._ssl_context.load_verify_locations(path)
+                except OSError as error:
+                    raise UsageError(f"{variable}={path}: {describe_os_error(error)}") from None
+        self._needs_authorities = False

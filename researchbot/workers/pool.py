@@ -1,0 +1,108 @@
+"""The parent's side of the worker processes."""
+
+import asyncio
+import atexit
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from researchbot.errors import ResearchbotError
+
+T = TypeVar("T")
+
+# The parent's own import path is passed on, since under Scrapyd the package is inside an egg.
+_START = (
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from researchbot.workers.child import serve; serve(int(sys.argv[1]))"
+)
+
+
+class WorkerError(ResearchbotError):
+    """A job crashed its worker, ran out of time or met a fault that nothing was ready for."""
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-c", _START, str(theirs.fileno()), *sys.path],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                process_group=0,  # Ctrl-C is for the parent.
+            )
+        self._socket.setblocking(False)
+
+    async def call(self, job: bytes) -> Any:
+        await asyncio.get_running_loop().sock_sendall(self._socket, job)
+        return pickle.loads(await self._receive(int.from_bytes(await self._receive(8))))
+
+    async def _receive(self, size: int) -> bytearray:
+        buffer = bytearray(size)
+        rest = memoryview(buffer)
+        while rest:
+            count = await asyncio.get_running_loop().sock_recv_into(self._socket, rest)
+            if not count:
+                raise ConnectionResetError
+            rest = rest[count:]
+        return buffer
+
+    def end(self, patience: float = 0) -> int:
+        self._socket.close()
+        try:
+            return self.process.wait(patience)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            return self.process.wait()
+
+
+# Starting a worker takes longer than most jobs, so the spiders of one process share idle ones.
+_idle: list[_Worker] = []
+
+
+@atexit.register
+def _end_idle() -> None:
+    while _idle:
+        _idle.pop().end(patience=1)
+
+
+class Workers:
+    """Runs module-level functions in up to `size` processes, started as they are needed."""
+
+    def __init__(self, size: int, timeout: float) -> None:
+        self.size = size or os.cpu_count() or 1
+        self._timeout = timeout
+        self._places = asyncio.Semaphore(self.size)
+
+    def warm_up(self, count: int) -> None:
+        """Start workers ahead of their first job."""
+        _idle.extend(_Worker() for _ in range(min(count, self.size) - len(_idle)))
+
+    async def run(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Return `function(*arguments)`. ResearchbotError and OSError are raised as they are."""
+        async with self._places:
+            _idle[:] = [worker for worker in _idle if worker.process.poll() is None]
+            worker = _idle.pop() if _idle else _Worker()
+            try:
+                result, error = await worker.call(
+                    pickle.dumps((function, arguments, self._timeout))
+                )
+            except ConnectionError:
+                if worker.end(patience=1) == -signal.SIGALRM:
+                    raise WorkerError(f"reading took over {self._timeout:g} s") from None
+                raise WorkerError("the reader crashed") from None
+            except asyncio.CancelledError:
+                worker.end()
+                raise
+            _idle.append(worker)
+        if isinstance(error, (ResearchbotError, OSError)):
+            raise error
+        if error is not None:
+            raise WorkerError(f"the reader failed: {type(error).__name__}: {error}")
+        return result
