@@ -1,0 +1,3 @@
+from researchbot.cli import main
+
+main(prog_name="researchbot")

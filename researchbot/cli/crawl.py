@@ -1,0 +1,36 @@
+from typing import Any
+
+import click
+
+from researchbot.cli.common import data_option, delay_option, given, set_option, spider_settings
+from researchbot.store.archive import Archive
+
+
+@click.command("crawl")
+@click.argument("url")
+@click.option("--scope", metavar="path|host|domain", help="How far to go.  [default: path]")
+@click.option("--max-pages", metavar="N", help="Pages in the whole crawl.  [default: 10000]")
+@click.option("--max-pages-per-run", metavar="N", help="Pause after this many pages.")
+@click.option("--max-depth", metavar="N", help="Links from the start URL.  [default: 10]")
+@click.option("--include", multiple=True, metavar="GLOB", help="Fetch only URLs like this.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Skip URLs like this.")
+@click.option("--sitemap/--no-sitemap", default=None, help="Read sitemaps.  [default: sitemap]")
+@click.option("--render/--no-render", default=None, help="Run JavaScript in Chromium.")
+@click.option("--force-restart", is_flag=True, help="Start the frontier afresh; keeps evidence.")
+@delay_option
+@data_option
+@set_option
+def command(
+    archive: Archive, delay: float | None, overrides: dict[str, str], **options: Any
+) -> None:
+    """Store a site as Markdown.
+
+    Run it again to resume a paused crawl, or to refresh a completed one. Options are remembered
+    from run to run, except --max-pages-per-run and --force-restart.
+    """
+    from researchbot.launch import launch
+
+    for name in ("include", "exclude"):
+        options[name] = ",".join(options[name]) if options[name] else None
+    spider = launch("site", given(**options), spider_settings(archive, delay, overrides))
+    raise SystemExit(spider.exit_code)

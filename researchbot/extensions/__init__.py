@@ -1,0 +1,1 @@
+"""Scrapy extensions: progress, the run report and the agents."""

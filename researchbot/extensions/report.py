@@ -1,0 +1,72 @@
+"""Ends every run with its summary, and records how it ended."""
+
+import logging
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from researchbot.store.runs import Run, RunRecord
+from researchbot.text import printable
+from researchbot.times import now
+
+if TYPE_CHECKING:
+    from researchbot.spiders.base import BaseSpider
+
+logger = logging.getLogger(__name__)
+
+
+class RunReport:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._record: RunRecord | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        report = cls(crawler)
+        crawler.signals.connect(report.open, signals.spider_opened)
+        crawler.signals.connect(report.close, signals.spider_closed)
+        return report
+
+    def open(self, spider: "BaseSpider") -> None:
+        if spider.writes and spider.archive.exists():
+            subject = getattr(spider.args, "url", None) or getattr(spider.args, "task", None)
+            run = Run(
+                spider=spider.name, subject=str(subject or ""), job=spider.job, started_at=now()
+            )
+            with suppress(OSError):  # The run itself will meet the fault, and report it.
+                self._record = RunRecord(spider.archive, run)
+
+    async def close(self, spider: "BaseSpider") -> None:
+        await spider.shut_down()
+        lines = [printable(line) for line in spider.summary()]
+        errors = [f"error: {printable(str(spider.failure))}"] if spider.failure else []
+        if self._record is not None:
+            run = self._record.run
+            run.ended_at, run.exit_code, run.summary = now(), spider.exit_code, errors + lines
+            run.outcome = "interrupted" if spider.interrupted else "finished"
+            if spider.failure:
+                run.outcome = "failed"
+            with suppress(OSError):
+                self._record.close()
+        if self._crawler.settings.getbool("PRINT_SUMMARY"):
+            self._show(lines, errors, to_stderr=spider.writes_records)
+
+    def _show(self, lines: list[str], errors: list[str], *, to_stderr: bool) -> None:
+        feeds = self._crawler.settings.getdict("FEEDS")
+        stream = sys.stderr if to_stderr or "stdout:" in feeds else sys.stdout
+        if lines:
+            print(*lines, sep="\n", file=stream, flush=True)
+        if errors:
+            print(*errors, file=sys.stderr, flush=True)
+        if self._crawler.settings["LOG_FILE"]:
+            for line in lines + errors:
+                logger.warning(line)
+        if (step_summary := os.environ.get("GITHUB_STEP_SUMMARY")) and lines + errors:
+            with Path(step_summary).open("a", encoding="utf-8") as file:
+                # Indented, the lines are a code block that no text in them can end.
+                file.write("\n" + "".join(f"    {line}\n" for line in lines + errors))

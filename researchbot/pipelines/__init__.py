@@ -1,0 +1,1 @@
+"""Item pipelines: whatever must be stored before work counts as done."""

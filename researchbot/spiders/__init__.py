@@ -1,0 +1,1 @@
+"""The three spiders: site, monitor and extract."""

@@ -1,0 +1,28 @@
+"""Finds a spider by name, importing only that one."""
+
+from typing import Self
+
+from scrapy import Request, Spider
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+SPIDERS = {
+    "site": "researchbot.spiders.site.SiteCrawlSpider",
+    "monitor": "researchbot.spiders.monitor.MonitorSpider",
+    "extract": "researchbot.spiders.extract.ExtractSpider",
+}
+
+
+class SpiderLoader:
+    @classmethod
+    def from_settings(cls, settings: BaseSettings) -> Self:
+        return cls()
+
+    def load(self, spider_name: str) -> type[Spider]:
+        return load_object(SPIDERS[spider_name])
+
+    def list(self) -> list[str]:
+        return sorted(SPIDERS)
+
+    def find_by_request(self, request: Request) -> tuple[str, ...]:
+        return ()

@@ -1,0 +1,129 @@
+"""Fixtures for real runs against loopback servers.
+
+An `async def` test runs on the reactor, by pytest-twisted. It can await `run_spider`, `crawl` and
+any Deferred; wrap other coroutines in `scrapy.utils.defer.deferred_from_coro`.
+"""
+
+import inspect
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import pytest_twisted
+from click.testing import CliRunner
+
+from researchbot.store.archive import Archive
+from tests.support.services import RedisServer
+from tests.support.site import Site
+
+PROJECT = Path(__file__).parent.parent
+_AMBIENT = (
+    "RESEARCHBOT_DATA REDIS_URL MARKDOWN_CONVERTER GITHUB_REPOSITORY GITHUB_TOKEN GH_TOKEN "
+    "GITHUB_API_URL GITHUB_STEP_SUMMARY HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY"
+)
+for name in _AMBIENT.split():
+    os.environ.pop(name, None)
+    os.environ.pop(name.lower(), None)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if inspect.iscoroutinefunction(item.obj):
+            pytest_twisted.ensureDeferred(item.obj)
+
+
+@pytest.fixture
+def archive(tmp_path):
+    return Archive(tmp_path / "data")
+
+
+@pytest.fixture
+def make_site():
+    sites = []
+
+    def make(pages=None, **options):
+        sites.append(Site(pages, **options))
+        return sites[-1]
+
+    yield make
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def site(make_site):
+    return make_site()
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    server = RedisServer(tmp_path)
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def run_spider(archive):
+    """Run a spider in this process with no delay, and give it. Upper-case names are settings."""
+    from scrapy.crawler import AsyncCrawlerRunner
+    from scrapy.utils.defer import deferred_from_coro
+
+    from researchbot import launch
+
+    def run(spider, **given):
+        settings = {"RESEARCHBOT_DATA": str(archive.root), "DOWNLOAD_DELAY": 0, "READER_WORKERS": 2}
+        settings |= {name: value for name, value in given.items() if name.isupper()}
+        arguments = {name: value for name, value in given.items() if not name.isupper()}
+        runner = AsyncCrawlerRunner(launch.project_settings(settings))
+        return deferred_from_coro(launch.run_spider(runner, spider, arguments))
+
+    return run
+
+
+@pytest.fixture
+def crawl(run_spider):
+    return lambda url, **given: run_spider("site", url=url, **given)
+
+
+@pytest.fixture
+def cli(archive):
+    """Run a command that starts no spider, in this process. Gives click's Result."""
+    from researchbot.cli import main
+
+    def run(*arguments, input=None):
+        arguments = ["--data", str(archive.root), *map(str, arguments)]
+        return CliRunner().invoke(main, arguments, input=input, catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture
+def spawn(archive):
+    """Start `researchbot …` or `scrapy …` as a process on the archive. Gives the Popen."""
+    processes = []
+
+    def start(program, *arguments, env=None, **options):
+        environment = os.environ | {"RESEARCHBOT_DATA": str(archive.root)} | (env or {})
+        usual = {"cwd": PROJECT, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        command = [sys.executable, "-m", program, *map(str, arguments)]
+        processes.append(subprocess.Popen(command, env=environment, **usual | options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def shell(spawn):
+    """Like `spawn`, but waits. Gives a CompletedProcess. Each costs a second or two."""
+
+    def run(*command, **options):
+        process = spawn(*command, **options)
+        out, err = process.communicate(timeout=120)
+        return subprocess.CompletedProcess(command, process.returncode, out, err)
+
+    return run
