@@ -7,7 +7,7 @@ from researchbot.extraction.document import Document
 from researchbot.extraction.learning import Wanted, places
 from researchbot.extraction.locators import apply
 from researchbot.extraction.methods import find
-from researchbot.extraction.models import Answer, Candidate, Locator, Options, Rule
+from researchbot.extraction.models import Alternative, Answer, Candidate, Locator, Options, Rule
 from researchbot.extraction.target import Finding, Region, Target, target_for
 from researchbot.extraction.task import FieldSpec
 from researchbot.extraction.traits import standing
@@ -60,10 +60,27 @@ def answer_all(region: Region, questions: list[Question], options: Options) -> d
     familiar = sum(any(not f.moved and f.score > 0.7 for f in found) for found in by_rule)
     taught = sum(bool(question.rules) for question in questions)
     chunks = _chunks(region)
-    return {
+    replies = {
         question.target.name: _answer(chunks, question, found, options, familiar * 2 >= taught > 0)
         for question, found in zip(questions, by_rule, strict=True)
     }
+    _withdraw_copies(replies)
+    return replies
+
+
+def _withdraw_copies(replies: dict[str, Reply]) -> None:
+    """One amount or date is not two fields' value, if only its form speaks for the second."""
+    owners: dict[tuple[str, str | None], str] = {}
+    for name, reply in sorted(replies.items(), key=lambda pair: -pair[1].answer.confidence):
+        answer = reply.answer
+        owner = owners.setdefault((answer.type, answer.value), name)
+        if owner != name and answer.methods == ["pattern"] and answer.type != "text":
+            reply.answer = Answer(
+                type=answer.type,
+                rationale=f"the only {answer.type} found is the value of {owner}",
+                rejected=[Alternative.model_validate(answer, from_attributes=True)],
+                candidates=answer.candidates,
+            )
 
 
 def _apply_rules(region: Region, question: Question, options: Options) -> list[Finding]:
@@ -93,25 +110,47 @@ def _answer(
         return reply
     told = {rule.id for rule in question.rules if rule.origin == "person"}
     shown = any(rule.origin in ("person", "example", "relearned") for rule in question.rules)
-    if options.verify or reply.answer.confidence < TRUSTED or not (shown or _proven(question)):
+    if shown:
+        is_settled = reply.answer.confidence >= TRUSTED
+    else:
+        is_settled = reply.answer.confidence >= 0.75 and _proven(question, found)
+    if options.verify or not is_settled:
         reply.searched = True
         # On a page of the usual template, an empty place mostly means that there is no value.
-        weight = 0.7 if shown and familiar else 1.0
+        weight = 0.7 if familiar and (shown or any(map(_is_proven, question.rules))) else 1.0
         weight *= 0.4 if any(finding.rule_id in told for finding in found) else 1.0
         for reply.chunks, chunk in enumerate(chunks, 1):
             more = find(chunk, target, options)
             if not found and "learned" in options.methods and not chunk.card:
                 more += _seen_before(chunk, question)
             candidates += _typed(more, target, document, options, weight)
-            reply.answer = settle(candidates, target.type, options.scoring)
+            reply.answer = settle(
+                candidates if shown else _without_echoes(candidates), target.type, options.scoring
+            )
             if reply.answer.confidence >= TRUSTED and not options.verify:
                 break
     _judge_rules(reply, question, found, candidates, chunks[0].card)
     return reply
 
 
-def _proven(question: Question) -> bool:
-    return any(rule.successes >= 3 and rule.reliability >= TRUSTED for rule in question.rules)
+def _without_echoes(candidates: list[Candidate]) -> list[Candidate]:
+    """A rule that the tools themselves taught adds little when it agrees with them again."""
+    found = {c.value for c in candidates if c.rule_id is None and c.score >= 0.6}
+    return [
+        c.model_copy(update={"score": round(c.score * 0.3, 3)})
+        if c.rule_id and c.value in found
+        else c
+        for c in candidates
+    ]
+
+
+def _is_proven(rule: Rule) -> bool:
+    return rule.successes >= 3 and rule.reliability >= TRUSTED
+
+
+def _proven(question: Question, found: list[Finding]) -> bool:
+    proven = {rule.id for rule in question.rules if _is_proven(rule)}
+    return any(finding.rule_id in proven for finding in found)
 
 
 def _judge_rules(
@@ -124,7 +163,7 @@ def _judge_rules(
     agreeing = [c for c in candidates if value_key(c.value, answer.type) == key]
     right = {c.rule_id for c in agreeing} & {f.rule_id for f in found if not f.moved}
     reply.held = bool(right)
-    if answer.confidence < 0.75:
+    if answer.confidence < 0.7:
         return
     spoke = {finding.rule_id for finding in found}
     for rule in question.rules:
@@ -162,6 +201,7 @@ def _typed(
         if value is None or finding.score < 0.03:
             continue
         score = finding.score * value.doubt * weight
+        score *= 0.8 if weight < 1 and finding.method in ("pattern", "markup") else 1.0
         if options.prefer and finding.method not in (*options.prefer, "selector", "learned"):
             score *= 0.75
         candidates.append(

@@ -12,15 +12,20 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from researchbot.extraction.words import caption_key, words
 from researchbot.reading import parse_html
 
-UNREAD = frozenset({"script", "style", "noscript", "template", "svg", "iframe", "textarea"})
+UNREAD = frozenset({"script", "style", "noscript", "template", "svg", "iframe"})
 INLINE = frozenset(
     {"a", "abbr", "b", "bdi", "big", "cite", "code", "data", "del", "em", "font", "i", "img"}
     | {"ins", "label", "mark", "meta", "nobr", "s", "small", "span", "strike", "strong", "sub"}
     | {"sup", "time", "tt", "u", "wbr", "link"}
 )
+STYLING = frozenset({"b", "i", "em", "strong", "sub", "sup", "abbr", "code", "mark", "wbr"})
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 PATH_STEPS = 14
 _HEADLINE_WEIGHTS = {"h1": 0.5, "h2": 0.05, "h3": 0.0}
+_OTHER_THINGS = re.compile(
+    r"(?i)\b(?:related|similar|recommended|also (?:like|bought|viewed|need)|recently viewed"
+    r"|bought together|more (?:from|like)|other (?:products|items)|best ?sellers)\b"
+)
 _SERIAL = re.compile(r"\d{2,}")
 _STRIPES = re.compile(r"(?:row|tr)?[-_]?(?:odd|even|alt|first|last|active|selected)(?:[-_]?row)?")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff\u00ad"))
@@ -142,11 +147,14 @@ class Document:
 
     def join(self, start: int, end: int) -> str:
         """The texts from `start` up to `end`, spaced as a browser shows them."""
-        parts, line = [], -1
+        parts: list[str] = []
+        last = None
         for text in self.texts[start:end]:
-            parts.append(" " + text.text if text.spaced or text.line != line else text.text)
-            line = text.line
-        return "".join(parts).lstrip()
+            if last and (text.spaced or text.line != last.line or _are_apart(last, text)):
+                parts.append(" ")
+            parts.append(text.text)
+            last = text
+        return "".join(parts)
 
     def text_of(self, element: Element) -> str:
         return self.join(element.start, element.end)
@@ -188,7 +196,41 @@ class Document:
                 score = _HEADLINE_WEIGHTS[element.tag] + echo**0.5
                 if score > most and score > 0.45:
                     best, most = element, score
-        return best
+        return best or self._title_echo()
+
+    def _title_echo(self) -> Element | None:
+        """On a page without such a heading, the longest text that the title starts with."""
+        title = caption_key(self.title[:200])
+        echoes = [
+            text
+            for text, key in zip(self.texts, self.keys, strict=True)
+            if 3 * len(key) > len(title) and title.startswith(key) and text.parent.tag != "title"
+        ]
+        return max(echoes, key=lambda text: len(text.text)).parent if echoes else None
+
+    @cached_property
+    def asides(self) -> list[int]:
+        """Where each section headed "Related products" or the like starts and ends, in turn."""
+        borders: list[int] = []
+        headings = [e for e in self.elements if e.tag in HEADINGS and 0 < e.end - e.start < 4]
+        for at, heading in enumerate(headings):
+            if (borders and heading.start < borders[-1]) or heading is self.headline:
+                continue
+            if _OTHER_THINGS.search(self.text_of(heading)[:80]):
+                box = next((e for e in heading.lineage() if e.end > heading.end + 1), self.root)
+                peers = (e for e in headings[at + 1 : at + 200] if e.tag <= heading.tag)
+                peer = next(peers, None)
+                borders += [heading.start, min(box.end, peer.start) if peer else box.end]
+        return borders
+
+    @cached_property
+    def inputs(self) -> set[int]:
+        """The indexes of the texts that come straight after a box to type in."""
+        return {
+            element.start
+            for element in self.elements
+            if element.tag in ("input", "textarea") and element.get("type") != "hidden"
+        }
 
     @cached_property
     def keys(self) -> list[str]:
@@ -213,6 +255,17 @@ class Document:
             return urljoin(self.url, (base.attributes["href"] or "") if base else "")
         except ValueError:
             return self.url
+
+
+def _are_apart(first: Text, second: Text) -> bool:
+    """Two words in spans of their own, such as a brand and a name, which a stylesheet spaces."""
+    return (
+        first.parent.tag == second.parent.tag == "span"
+        and first.parent is not second.parent
+        and len(first.text) > 1
+        and first.text[-1].isalpha()
+        and second.text[0].isupper()
+    )
 
 
 def parse_document(body: bytes, headers: Mapping[str, str], url: str) -> Document:

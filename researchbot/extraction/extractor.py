@@ -8,9 +8,11 @@ from researchbot.extraction.document import Document
 from researchbot.extraction.layouts import Layout, layouts, layouts_named
 from researchbot.extraction.learning import learn
 from researchbot.extraction.methods.markup import main_link
-from researchbot.extraction.models import Extraction, Options, Record, Relearned, Rule
+from researchbot.extraction.models import Extraction, Lesson, Options, Record, Relearned, Rule
 from researchbot.extraction.target import Region
 from researchbot.extraction.task import FieldSpec
+from researchbot.extraction.teaching import learn_examples
+from researchbot.extraction.traits import standing
 
 LEARN_FROM = 0.75
 """The least confidence of an answer from which a rule is made."""
@@ -29,33 +31,73 @@ def extract(
     options = options or Options()
     questions = questions_for(fields, rules)
     regions = [Region.page(document)]
+    found_again = Extraction(records=[])
     if options.records == "many":
-        regions = _best_layout(document, questions, options)
+        regions, held = _best_layout(document, questions, options)
+        if not held and "learned" in options.methods:
+            found_again = _from_old_values(document, fields, rules)
+        if found_again.learned:
+            renewed = {rule.field for rule in found_again.learned}
+            kept = [rule for rule in rules if rule.field not in renewed]
+            questions = questions_for(fields, [*found_again.learned, *kept])
+            regions, _ = _best_layout(document, questions, options)
     answered = [(region, answer_all(region, questions, options)) for region in regions]
     answered = _records_only(answered)
     replies = [reply for _, by_field in answered for reply in by_field.values()]
     result = Extraction(
         records=[_record(region, by_field) for region, by_field in answered],
-        outcomes=_outcomes(replies),
+        outcomes=_outcomes(replies) | found_again.outcomes,
+        learned=found_again.learned if options.learn else [],
+        relearned=found_again.relearned,
         fast_path=bool(replies) and not any(reply.searched for reply in replies),
         chunks=max((reply.chunks for reply in replies), default=1),
         layout=regions[0].card if answered else "",
     )
-    if options.learn:
+    # A page that answers little is about something else: it shows no redesign, and teaches nothing.
+    filled = {n for r in result.records for n, a in r.answers.items() if a.value is not None}
+    expected = [q for q in questions if q.rules] or questions
+    if 2 * len(filled) <= len(expected) and len(filled) < 3:
+        result.outcomes = {rule: right for rule, right in result.outcomes.items() if right}
+    elif options.learn:
         for question in questions:
             _learn(result, question, answered)
     return result
 
 
-def _best_layout(document: Document, questions: list[Question], options: Options) -> list[Region]:
+def _best_layout(
+    document: Document, questions: list[Question], options: Options
+) -> tuple[list[Region], bool]:
     rules = sorted((r for q in questions for r in q.rules), key=lambda rule: -rule.reliability)
     cards = dict.fromkeys(rule.locator.card for rule in rules if rule.locator.card)
     known = [layout for card in cards for layout in layouts_named(document, card)]
     rated = [(_rate(layout, questions, options), layout) for layout in known]
     if options.verify or not any(held for (_, held), _ in rated):
         rated += [(_rate(layout, questions, options), layout) for layout in layouts(document)]
-    (score, _), best = max(rated, key=lambda pair: pair[0][0], default=((0.0, False), None))
-    return best.regions if best and score else []
+    (score, held), best = max(rated, key=lambda pair: pair[0][0], default=((0.0, False), None))
+    return (best.regions if best and score else []), held
+
+
+def _from_old_values(
+    document: Document, fields: Mapping[str, FieldSpec], rules: Sequence[Rule]
+) -> Extraction:
+    """After a list's redesign, a record that it held before serves as an example."""
+    old = [r for r in rules if r.locator.card and r.field in fields and document.url in r.seen]
+    values = {rule.field: rule.seen[document.url] for rule in old}
+    lesson = learn_examples([(document, values)], fields, "many", "relearned") if old else Lesson()
+    known = {rule.id for rule in rules}
+    learned = [rule for rule in lesson.rules if rule.locator.card and rule.id not in known]
+    best = {rule.field: rule for rule in reversed(learned)}
+    reason = "the stored place is gone; found again by a record that this page had before"
+    return Extraction(
+        records=[],
+        outcomes={rule.id: False for rule in old if rule.field in best},
+        learned=learned,
+        relearned=[
+            Relearned(field=name, old=rule.describe(), new=best[name].describe(), reason=reason)
+            for name, rule in {rule.field: rule for rule in reversed(old)}.items()
+            if name in best
+        ],
+    )
 
 
 def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[float, bool]:
@@ -63,19 +105,23 @@ def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[
     regions = layout.regions
     sample = regions[:: max(1, len(regions) // SAMPLE)][:SAMPLE]
     replies = [answer_all(region, questions, options) for region in sample]
-    filled = held = 0.0
+    filled, answered, held = 0.0, 0, 0
     for question in questions:
         own = [by_field[question.target.name] for by_field in replies]
         values = [reply.answer.value for reply in own if reply.answer.value is not None]
         variety = 0.7 + 0.3 * len(set(values)) / len(values) if values else 0
         filled += variety * sum(reply.answer.confidence for reply in own) / len(own)
+        answered += 3 * len(values) >= len(own)
         held += any(reply.held for reply in own)
-    filled /= len(questions) or 1
-    score = filled**2 * log(1 + len(regions)) if filled >= 0.2 else 0.0
+    is_held = held * 2 > sum(bool(question.rules) for question in questions) > 0
+    # Any list of headings gives names. It takes a second field to make it a list of records.
+    if answered < min(2, len(questions)) and not is_held:
+        return 0.0, False
+    score = (filled / len(questions)) ** 2 * log(1 + len(regions)) if questions else 0.0
     if "table" in options.prefer and regions[0].cells:
         score *= 2
-    taught = sum(bool(question.rules) for question in questions)
-    is_held = held * 2 > taught > 0
+    elif regions[0].roots:
+        score *= standing(Region.page(regions[0].document), regions[0].roots[0]) ** 0.5
     return score * (2 if is_held else 1), is_held
 
 

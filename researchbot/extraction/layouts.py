@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from math import log
 
 from researchbot.extraction.document import HEADINGS, Document, Element
@@ -14,7 +15,7 @@ from researchbot.reading import table_grid
 from researchbot.reading.tables import table_rows
 
 ROWS, COLUMNS, DATA = "table row", "table column", "data item"
-MAX_CARD_LAYOUTS = 14
+MAX_CARD_LAYOUTS = 16
 _SAFE_NAME = re.compile(r"(?!.*\d\d)[A-Za-z_][\w-]*", re.ASCII)
 _NEVER_CARDS = frozenset({"td", "th", "option", "head", "body", "b", "i", "em", "strong", "thead"})
 
@@ -108,24 +109,30 @@ def card_layouts(document: Document, around: Element | None = None) -> list[Layo
                 groups[f"{element.tag}.{name}"].append(element)
                 groups[f"{above}.{name}"].append(element)
     holders = set(around.lineage()) if around else set()
-    distinct: dict[tuple[Element, ...], str] = {}
+    distinct: dict[tuple[tuple[int, int], ...], tuple[tuple[int, int], str]] = {}
     for card, members in groups.items():
         if not holders.isdisjoint(members) if around else len(members) > 1:
-            # Of selectors for the same elements, the one with a class says most.
-            known = distinct.setdefault(tuple(members), card)
-            if "." not in known.rpartition(" ")[2]:
-                distinct[tuple(members)] = card
-    ranked = sorted(distinct, key=lambda members: -_promise(members))
+            # Of selectors for the same texts, take the outermost element, and by its class.
+            depth = sum(1 for _ in members[0].lineage())
+            rank = depth, (2 if "." not in card.rpartition(" ")[2] else " " in card)
+            spans = tuple((element.start, element.end) for element in members)
+            distinct[spans] = min(distinct.get(spans, (rank, card)), (rank, card))
+    ranked = sorted((card for _, card in distinct.values()), key=lambda c: -_promise(groups[c]))
     kept = ranked if around else ranked[:MAX_CARD_LAYOUTS]
-    return [_cards(document, distinct[members], list(members)) for members in kept]
+    return [_cards(document, card, groups[card]) for card in kept]
 
 
-def _promise(members: tuple[Element, ...]) -> float:
-    sample = members[:: max(1, len(members) // 20)]
+def _promise(members: list[Element]) -> float:
+    """Records are many, visible, of some size, built alike, and often have a link and a picture."""
+    sample = members[:: max(1, len(members) // 8)][:8]
     sizes = sorted(element.end - element.start for element in sample)
     size = max(sizes[len(sizes) // 2], 3 * _opens_a_run(members[0]))
     shown = sum(not traits(element) & (CHROME | HIDDEN | CONTROL) for element in sample)
-    return log(1 + len(members)) * min(size, 5) * (0.1 + shown / len(sample))
+    tags = [{e.tag for e in islice(element.walk(), 150)} for element in sample]
+    shared = set.intersection(*tags[len(tags) // 3 :])
+    marks = ("a" in shared) + ("img" in shared) + (not HEADINGS.isdisjoint(shared))
+    alike = len(shared) / len(set.union(*tags))
+    return log(1 + len(members)) * min(size, 5) * (0.1 + shown / len(sample)) * (1 + marks + alike)
 
 
 def _opens_a_run(element: Element) -> bool:

@@ -8,6 +8,7 @@ from researchbot.extraction.document import HEADINGS
 from researchbot.extraction.locators import Spot, apply, spots
 from researchbot.extraction.methods.data import as_finding, embedded_data, region_data
 from researchbot.extraction.methods.labels import caption_strength
+from researchbot.extraction.methods.money import is_sidelined
 from researchbot.extraction.models import Locator, Origin, Rule
 from researchbot.extraction.selectors import content
 from researchbot.extraction.structured import Datum
@@ -59,6 +60,9 @@ def learn(region: Region, target: Target, value: str, origin: Origin, most: int)
         found = list(zip(range(MAX_PLACES), places(region, wanted), strict=False))
         rated += [_describe(region, place, wanted) for _, place in found]
     rated = rated or list(_data(region, wanted, embedded_data(region)))
+    whole = max((merit for merit, at in rated if not (at.prefix or at.suffix)), default=0.0)
+    # A piece of a text is the last resort, never the equal of a text that is just the value.
+    rated = [(min(m, 0.6 * whole) if whole > 0.25 and at.suffix else m, at) for m, at in rated]
     rated.sort(key=lambda pair: -pair[0])
     rules: dict[str, Rule] = {}
     for merit, locator in rated:
@@ -66,6 +70,10 @@ def learn(region: Region, target: Target, value: str, origin: Origin, most: int)
         prior = 0.96 * (merit / rated[0][0]) ** 0.7 * min(1.0, 0.8 + merit / 3)
         rule = Rule(field=target.name, locator=locator, origin=origin, prior=round(prior, 3))
         finding = apply(region, rule, target)
+        # Unless a person asks for it, a crossed-out price is not the one to follow.
+        is_stale = locator.sidelined and origin in ("relearned", "observed")
+        if is_stale and target.concept.id == "price":
+            continue
         if finding and wanted.is_in(finding.raw, finding.machine):
             rules.setdefault(rule.id, rule)
             if len(rules) == most:
@@ -132,6 +140,8 @@ def _describe(region: Region, place: Place, wanted: Wanted) -> tuple[float, Loca
         before=spot.before(region),
         after=spot.after(region),
         whole=place.whole,
+        sole=spot.element.end - spot.element.start == 1,
+        sidelined=target.kind == "price" and is_sidelined(region, spot.start, spot.end),
         attribute=place.attribute,
         prefix=place.prefix,
         suffix=place.suffix,
@@ -153,7 +163,9 @@ def _describe(region: Region, place: Place, wanted: Wanted) -> tuple[float, Loca
         marked = re.search(r"(?:^|[^\w ] ?)$", place.prefix) and re.match(
             r"$| ?[^\w ]", place.suffix
         )
-        merit *= 0.5 if marked else 0.2
+        merit *= 0.4 if marked else 0.15
+        # A number turns up inside other texts by chance far more often than a name does.
+        merit *= 0.4 if len(wanted.letters) < 5 or not re.search(r"[^\W\d]", wanted.value) else 1
     if spot.element.tag != "title" and target.concept.id != "old price":
         merit *= standing(region, spot.element)
     return merit, locator.model_copy(update={"unique": len(alike) == 1})

@@ -4,17 +4,17 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from researchbot.extraction.document import Element
+from researchbot.extraction.document import STYLING, Element
 from researchbot.extraction.methods.data import (
     as_finding,
     embedded_data,
     region_data,
     representative,
 )
+from researchbot.extraction.methods.money import amounts_in, is_current, is_sidelined
 from researchbot.extraction.models import Locator, Rule
 from researchbot.extraction.selectors import content, select
 from researchbot.extraction.target import Finding, Region, Target
-from researchbot.extraction.traits import STRUCK, traits
 from researchbot.extraction.values import read_value
 from researchbot.extraction.words import caption_key, shape
 
@@ -65,7 +65,9 @@ def apply(region: Region, rule: Rule, target: Target) -> Finding | None:
         finding = _nearest(region, locator, target)
     if finding:
         finding.method = "selector" if locator.kind == "css" else "learned"
-        finding.score *= rule.reliability
+        # A rule made from the tools' own answer is never much surer than that answer was.
+        ceiling = rule.prior + 0.04 if rule.origin == "observed" else 1.0
+        finding.score *= min(rule.reliability, ceiling)
         finding.evidence, finding.rule_id = rule.describe(), rule.id
     return finding
 
@@ -126,20 +128,42 @@ def _nearest(region: Region, locator: Locator, target: Target) -> Finding | None
         before, after = spot.before(region), spot.after(region)
         score = 4 * likeness + _context(locator.before, before, BEFORE_WEIGHTS)
         score += _context(locator.after, after, AFTER_WEIGHTS)
-        if score + 1.6 <= most:
+        if score + 2 <= most:
             continue
         in_place = _same_places(locator.nths, spot.nths(region))
         fit = _fit(locator, likeness, before, after, in_place)
         raw = _read(region, locator, spot, target) if fit else None
         if raw is None:
             continue
-        score += in_place + 0.6 * (shape(raw) == locator.shape)
-        if traits(spot.element) & STRUCK and likeness < 1 and target.concept.id != "old price":
-            score, fit = score - 3, fit * 0.3
+        score += in_place + _shape_likeness(locator.shape, shape(raw))
+        if doubt := _doubt(region, locator, spot, target, before):
+            score, fit = score - 3 * doubt, fit * (1 - doubt)
         if score > most:
             most = score
             best = Finding(raw, "learned", fit, "", spot.element, moved=likeness < 0.6)
     return best
+
+
+def _doubt(
+    region: Region, locator: Locator, spot: Spot, target: Target, before: tuple[str, ...]
+) -> float:
+    """From 0 to 1, how plainly the page says that the usual place now holds something else."""
+    if (
+        target.kind == "price"
+        and not locator.sidelined
+        and is_sidelined(region, spot.start, spot.end)
+    ):
+        return 0.75
+    if spot.start > region.start and before[:1] != locator.before[:1] and not locator.attribute:
+        text = region.document.texts[spot.start - 1]
+        if text.text[-1] == ":" and len(text.text) < 40 and not target.caption_fit(text.text):
+            return 0.5 if locator.label or not locator.unique else 0.2
+    return 0.0
+
+
+def _shape_likeness(wanted: str, found: str) -> float:
+    alike = wanted[:1] == found[:1] and ("9" in wanted) == ("9" in found)
+    return 1.0 if wanted == found else 0.6 * alike
 
 
 def _captioned(region: Region, locator: Locator) -> list[Spot]:
@@ -173,6 +197,8 @@ def _fit(
     if locator.label:
         if led:
             return 1.0 if likeness > 0.8 else 0.85
+        if likeness > 0.97 and before and _is_variant(before[0], locator.before[0]):
+            return 0.85
         return 0.75 if named and likeness > 0.97 else 0.0
     if likeness > 0.97:
         if locator.unique or led or (trailed and place > 0.5):
@@ -183,12 +209,22 @@ def _fit(
     return 0.7 if led or (trailed and locator.unique) else 0.4 if locator.unique else 0.0
 
 
+def _is_variant(caption: str, label: str) -> bool:
+    """Whether one caption is the other with a qualifier after it, as in "Price (from)"."""
+    short, long = sorted((caption, label), key=len)
+    return long.startswith(short) and len(short) > max(4, len(long) / 2)
+
+
 def _read(region: Region, locator: Locator, spot: Spot, target: Target) -> str | None:
     document = region.document
     if locator.attribute:
         raw: str | None = spot.element.get(locator.attribute)
     else:
         raw = document.join(spot.start, min(spot.end, spot.start + 2000))
+        if target.type == "price" and not (locator.prefix or locator.suffix):
+            raw = _price_in(region, locator, spot) or raw
+        elif not locator.whole and locator.sole:
+            raw = _with_styling(region, spot)
         # Where a value is missing, the next caption moves up into its place.
         if raw[-1:] == ":" and not locator.suffix and not locator.shape.endswith(":"):
             return None
@@ -196,6 +232,20 @@ def _read(region: Region, locator: Locator, spot: Spot, target: Target) -> str |
             return None
     raw = cut(raw or "", locator)
     return raw if raw and read_value(raw, target.type, document) else None
+
+
+def _price_in(region: Region, locator: Locator, spot: Spot) -> str | None:
+    """A sale puts two amounts where there was one, and a shop may split one over elements."""
+    own = amounts_in(region, spot.start, spot.end)
+    return next((a.raw for a in own if is_current(a) != locator.sidelined), None)
+
+
+def _with_styling(region: Region, spot: Spot) -> str:
+    """A text with the words beside it that are only set in italics or the like."""
+    element, document = spot.element, region.document
+    if 0 < len(element.children) < 10 and all(c.tag in STYLING for c in element.children):
+        return document.text_of(element)
+    return document.join(spot.start, spot.end)
 
 
 def _context(wanted: tuple[str, ...], found: tuple[str, ...], weights: tuple[float, ...]) -> float:

@@ -123,10 +123,14 @@ class Locator(BaseModel):
     """Whether `path` led to nothing else on the page that taught it."""
     whole: bool = False
     """The value is all of the element's text, not one text node."""
+    sole: bool = False
+    """The value was the element's only text."""
     attribute: str = ""
     prefix: str = ""
     suffix: str = ""
     shape: str = ""
+    sidelined: bool = False
+    """The value that taught it was an old price, a saving or a fee, so such are wanted."""
 
     def describe(self) -> str:
         if self.kind == "column":
@@ -157,8 +161,10 @@ class Rule(BaseModel):
     """How likely the place is to be the right one, judged from the page that taught it."""
     successes: int = 0
     failures: int = 0
+    streak: int = 0
+    """Failures since the last success."""
     seen: dict[str, str] = {}
-    """The last few values by page URL, which help to find the field again after a redesign."""
+    """A few values by page URL, which help to find the field again after a redesign."""
     as_text: bool = False
     """The example was not of the type that the field's name implies, so text is returned."""
 
@@ -169,8 +175,9 @@ class Rule(BaseModel):
 
     @property
     def reliability(self) -> float:
-        """The success rate, with the prior counting as two trials."""
-        return (2 * self.prior + self.successes) / (2 + self.successes + self.failures)
+        """The success rate, with the prior counting as two trials. It fades as failures run on."""
+        rate = (2 * self.prior + self.successes) / (2 + self.successes + self.failures)
+        return rate * 0.9**self.streak
 
     def describe(self) -> str:
         return self.locator.describe()

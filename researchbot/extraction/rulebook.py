@@ -14,7 +14,7 @@ _SKETCH_SIZE = 48
 
 def updated_rules(rules: Sequence[Rule], extraction: Extraction) -> list[Rule]:
     """The rules with a page's outcomes counted, its new rules added, and the worst pruned."""
-    record = extraction.records[0] if extraction.records and not extraction.layout else None
+    record = max(extraction.records[:20], key=lambda r: -len(r.missing), default=None)
     by_field: dict[str, list[Rule]] = {}
     for rule in {rule.id: rule for rule in (*extraction.learned, *rules)}.values():
         outcome = extraction.outcomes.get(rule.id)
@@ -23,9 +23,13 @@ def updated_rules(rules: Sequence[Rule], extraction: Extraction) -> list[Rule]:
             value = record and record.values.get(rule.field)
             if record and value and (len(seen) < MAX_SEEN or record.url in seen):
                 seen = seen | {record.url: value[:300]}
-            rule = rule.model_copy(update={"successes": rule.successes + 1, "seen": seen})
+            rule = rule.model_copy(
+                update={"successes": rule.successes + 1, "streak": 0, "seen": seen}
+            )
         elif outcome is not None:
-            rule = rule.model_copy(update={"failures": rule.failures + 1})
+            rule = rule.model_copy(
+                update={"failures": rule.failures + 1, "streak": rule.streak + 1}
+            )
         if rule.origin == "person" or rule.reliability >= LEAST_RELIABILITY:
             by_field.setdefault(rule.field, []).append(rule)
     return [
@@ -39,7 +43,7 @@ def updated_rules(rules: Sequence[Rule], extraction: Extraction) -> list[Rule]:
 
 def borrowed_rules(rules: Iterable[Rule], similarity: float) -> list[Rule]:
     """Another site's rules, to try on this one. They are doubted until they prove themselves."""
-    fresh = {"origin": "similar", "successes": 0, "failures": 0, "seen": {}}
+    fresh = {"origin": "similar", "successes": 0, "failures": 0, "streak": 0, "seen": {}}
     return [
         rule.model_copy(update=fresh | {"prior": rule.reliability * (0.5 + 0.35 * similarity)})
         for rule in rules

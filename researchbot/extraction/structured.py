@@ -105,7 +105,11 @@ def scalar(value: Any) -> str:
     """A property's value as text; of several, the first."""
     if isinstance(value, list):
         value = value[0] if value else None
-    return "" if value is None or isinstance(value, dict | list) else html.unescape(str(value))
+    return (
+        ""
+        if value is None or isinstance(value, dict | list)
+        else html.unescape(html.unescape(str(value)))
+    )
 
 
 def type_of(item: Item) -> str:

@@ -57,7 +57,7 @@ def learn_examples(
         rules.sort(key=lambda rule: -rule.reliability)
         if any(rule.successes and not rule.failures for rule in rules):
             rules = [rule for rule in rules if not rule.failures]
-        seen = {region.document.url: value for region, value in own if not region.card}
+        seen = {region.document.url: value for region, value in own}
         as_text = target.type != fields[name].value_type
         lesson.rules += [
             rule.model_copy(update={"seen": seen, "as_text": as_text})

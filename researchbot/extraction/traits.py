@@ -1,6 +1,7 @@
 """What an element's ancestors say about it: hidden, struck out, or beside the main subject."""
 
 import re
+from bisect import bisect_right
 from functools import lru_cache
 from itertools import takewhile
 
@@ -39,7 +40,11 @@ def traits(element: Element) -> int:
 def apart(region: Region, element: Element) -> int:
     """The traits that set an element apart from the region's subject, which may have some too."""
     anchor = region.roots[0] if region.card else region.document.headline
-    return traits(element) & ~(traits(anchor) & ~STRUCK if anchor else 0)
+    found = traits(element) & ~(traits(anchor) & ~STRUCK if anchor else 0)
+    if not region.card:
+        borders = region.document.asides
+        found |= OTHERS * (bisect_right(borders, element.start) % 2)
+    return found
 
 
 def standing(region: Region, element: Element) -> float:

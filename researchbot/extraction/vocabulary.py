@@ -33,11 +33,11 @@ class Concept:
 
 
 _LETTERS = r"[^\W\d_]{2}"
-_NAME = r"^(?!https?:|www\.)[^\W\d_].{1,100}$"
+_NAME = r"^(?!https?:|www\.|[Bb]y$)[^\W\d_].{1,100}$"
 _CONCEPTS = (
     Concept(
-        "name, title, headline, heading, product, product name, product title, item, item name",
-        captions="full name, job title, position title",
+        "name, title, headline, heading, product name, product title, item name",
+        captions="full name, job title, position title; product, item",
         properties="name, headline, title, productName",
     ),
     Concept(
@@ -202,6 +202,8 @@ def concept_for(name: str) -> Concept:
     if concept := _BY_NAME.get(caption_key(name)):
         return concept
     parts = words(name) or ("",)
+    if parts in (("product",), ("item",)):
+        return _BY_NAME["name"]
     if parts[-1] in ("title", "name") and len(parts) == 2 and parts[0] in _THINGS:
         return _BY_NAME["name"]
     return Concept(type=_TYPE_WORDS.get(parts[-1]) or ("date" if parts[0] == "date" else "text"))

@@ -37,11 +37,11 @@ def from_stock_notices(region: Region, target: Target) -> Iterator[Finding]:
         if near > 0.25 and (rated := _rate(text, element)):
             state, score = rated
             score *= 0.35 if apart(region, element) & (CHROME | HIDDEN | OTHERS) else 1.0
-            found.append((state, score * (0.55 + 0.45 * near), text, element))
-    can_buy = any(BUY.search(text) and score > 0.5 for _, score, text, _ in found)
+            found.append((state, score * (0.4 + 0.6 * near**0.7), text, element))
+    button = max((score for _, score, text, _ in found if BUY.search(text)), default=0.0)
     for state, score, text, element in found:
         # Beside a working button, "sold out" is about a variant, or is hidden by a stylesheet.
-        score *= 0.5 if can_buy and state == "OutOfStock" else 1.0
+        score *= 0.5 if state == "OutOfStock" and button > 0.8 * score else 1.0
         raw = state if target.type == "availability" else text
         yield Finding(raw, "pattern", score, f'the page says "{shorten(text)}"', element)
 

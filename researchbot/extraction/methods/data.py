@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from researchbot.extraction.embedded import embedded_objects
 from researchbot.extraction.methods.money import amounts
-from researchbot.extraction.methods.titles import heading_text, without_site_name
+from researchbot.extraction.methods.titles import heading_text, rewords_headline, without_site_name
 from researchbot.extraction.stock import read_availability
 from researchbot.extraction.structured import Datum, flatten, microdata, page_data, scalar
 from researchbot.extraction.target import Finding, Region, Target
@@ -110,6 +110,8 @@ def as_finding(region: Region, datum: Datum, target: Target, score: float) -> Fi
         score *= 1.0 if raw.strip("0.,") else 0.3
     elif target.concept.id == "name" and not region.card:
         raw = without_site_name(region.document, raw)
+        # Where they differ, this is the wording for search engines, and the heading the reader's.
+        score *= 0.6 if rewords_headline(region.document, raw) else 1.0
     elif target.name.lower() == "address" and datum.path[-1] == "streetAddress":
         raw = ", ".join(filter(None, (scalar(holder.get(part)) for part in _ADDRESS_PARTS)))
     return Finding(

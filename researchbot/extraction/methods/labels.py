@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from researchbot.extraction.document import HEADINGS, Document, Element, Text
+from researchbot.extraction.document import HEADINGS, STYLING, Document, Element, Text
 from researchbot.extraction.methods.money import spelled_out
 from researchbot.extraction.selectors import content
 from researchbot.extraction.target import Finding, Region, Target
@@ -16,7 +16,6 @@ MAX_CAPTION_CHARS = 48
 _INLINE = re.compile(r"([^:：#]{1,40}?(?: ?#)?) ?(?:[:：]|(?<=#))(?!//) ?(.+)")
 _BARE_CODE = re.compile(r"([^\W\d][^\d]{1,24}) (\S*\d\S*)")
 _NEXT_PAIR = re.compile(r" [|•·] ")
-_STYLING = frozenset({"b", "i", "em", "strong", "sub", "sup", "small", "abbr"})
 _CAPTION_NAMES = frozenset({"label", "lbl", "key", "term", "caption"})
 
 
@@ -37,6 +36,8 @@ def caption_strength(document: Document, text: Text) -> float:
     following = document.texts[text.index + 1]
     if text.text[-1] in ":：#" or following.text[0] in ":：":
         return 1.0
+    if text.text.lower().rpartition(" ")[2] == "by" and following.text[0].isupper():
+        return 0.9
     strength = 0.55
     for element in text.parent.lineage():
         if element.end > following.index and element is not text.parent:
@@ -85,7 +86,9 @@ def from_labels(region: Region, target: Target) -> Iterator[Finding]:
             pair = pair_for(region, caption, text, inline)
             if pair.strength and (finding := pair_value(region, pair, target)):
                 finding.score *= fit * standing(region, text.parent)
-                finding.score *= 0.9 + 0.1 * nearness(region, text.index)
+                # A page has many captions "Name" and "Title" that are not about its subject.
+                share = 0.5 if target.concept.id == "name" and region.document.headline else 0.1
+                finding.score *= 1 - share * (1 - nearness(region, text.index))
                 found.append(finding)
     found.sort(key=lambda finding: -finding.score)
     # A caption that heads many different values belongs to a list of other things.
@@ -134,7 +137,8 @@ def pair_value(region: Region, pair: Pair, target: Target) -> Finding | None:
             score *= 0.5
     if not target.form.search(raw.lstrip(":： ")):
         return None
-    if len(raw) > 200 and target.concept.id != "description":
+    is_prose = len(raw) > 200 or (raw[:1].islower() and raw.endswith(".") and raw.count(" ") > 4)
+    if is_prose and target.concept.id != "description":
         score *= 0.4
     if traits(element) & STRUCK and target.concept.id != "old price":
         score *= 0.2
@@ -144,6 +148,8 @@ def pair_value(region: Region, pair: Pair, target: Target) -> Finding | None:
 def _first_text(region: Region, caption: Text, target: Target) -> Text | None:
     """Where a caption's value starts, or None if the caption stands empty."""
     for text in region.document.texts[caption.index + 1 : min(region.end, caption.index + 5)]:
+        if text.index in region.document.inputs:
+            return None
         is_former = target.concept.id == "price" and traits(text.parent) & STRUCK
         if text.text.strip(":：-–|=#. ") and not is_former:
             return None if text.text[-1] in ":：" or _other_row(caption, text) else text
@@ -181,7 +187,7 @@ def value_end(region: Region, first: Text, limit: int) -> int:
             break
         # Two named elements side by side are two things, however the stylesheet sets them.
         previous = texts[end - 1].parent
-        if previous.end == end and text.parent.start == end and text.parent.tag not in _STYLING:
+        if previous.end == end and text.parent.start == end and text.parent.tag not in STYLING:
             break
         end += 1
     return end

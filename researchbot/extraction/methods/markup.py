@@ -15,6 +15,7 @@ _OWN_TOOLS = ("name", "price", "old price", "availability")
 _FILLERS = frozenset(
     {"value", "text", "name", "link", "info", "val", "content", "display", "number"}
 )
+_MORE = re.compile(r" [|•·/] | (?:[-–—]|on) (?=\d|[A-Z][a-z]{2,8}\.? \d)")
 _LEAD = re.compile(r"([^\W\d][\w .#-]{0,28}?)(?: ?[:#] ?| (?=\S+$))(.+)")
 
 
@@ -114,8 +115,13 @@ def _first_value(region: Region, element: Element, target: Target) -> str:
     if target.kind != "text":
         return content(document, element, target.type)
     for text in document.texts[element.start : element.end]:
-        if document.keys[text.index] and text.text[-1] != ":" and not target.caption_fit(text.text):
+        if (
+            document.keys[text.index]
+            and text.text[-1] != ":"
+            and target.caption_fit(text.text) < 0.55
+        ):
             raw = document.join(text.index, value_end(region, text, element.end))
+            raw = _MORE.split(raw)[0] if target.concept.id else raw
             lead = _LEAD.fullmatch(raw) or re.fullmatch(r"(?i)((?:\w+ )?by) (.+)", raw)
             if lead and target.caption_fit(lead[1]):
                 return lead[2]

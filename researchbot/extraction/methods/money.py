@@ -1,6 +1,7 @@
 """Tells the price from the other amounts on a page: old prices, savings, fees, other products."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,11 +18,14 @@ _PRICE_NAME = re.compile(r"price|pricing|preis|prix|precio|prezzo|preco|prijs|\b
 _CURRENT_NAME = re.compile(
     r"\b(?:current|final|now|special|sale|our|actual|new|offer|selling|reduced|discounted|main)\b"
 )
-_FORMER_NAME = re.compile(r"\b(?:old|was|list|rrp|msrp|compare|original|previous|before|retail)\b")
+_FORMER_NAME = re.compile(
+    r"\b(?:old|was|list|rrp|msrp|compare|original|previous|before|retail|non sale)\b"
+)
 _OTHER_NAME = re.compile(
     r"\b(?:sav(?:e|ings?)|shipping|delivery|unit|instal+ments?|monthly|financ\w+|subtotal|total"
-    r"|coupon|warranty|filter|discount|tax)\b"
+    r"|coupon|warranty|filter)\b"
 )
+_NET_NAME = re.compile(r"(?<!with )(?<!incl )(?<!including )(?<!inc )\b(?:tax|vat|net)\b")
 _FORMER_WORDS = re.compile(
     r"(?i)\b(?:was|list|rrp|msrp|uvp|statt|retail|original\w*|compare|previous\w*|antes|avant"
     r"|reg|regular)\b"
@@ -29,8 +33,9 @@ _FORMER_WORDS = re.compile(
 _OTHER_WORDS = re.compile(
     r"(?i)\b(?:sav(?:e|ings?)|off|shipping|delivery|postage|versand\w*|livraison|envío|over|under"
     r"|above|orders?|spend|up to|payments?|instal+ments?|deposit|subtotal|total|coupon|gift|sparen"
-    r"|credit|worth|discount)\b|[-−+] ?$"
+    r"|credit|worth|discount|excl?\.? (?:tax|vat))\b|[-−+] ?$"
 )
+_BY_MEASURE = re.compile(r"(?i) ?(?:/|per) ?\d* ?(?:k?g|m?l|oz|ounce|lb|m|count|item|unit|st)")
 _DIGIT = re.compile(r"\d")
 _BARE = re.compile(r"\d[\d.,' ]{0,14}(?:[.,]-)?(?: ?[^\W\d]{1,4}\.?)?\*?")
 _CENTS = re.compile(r"[.,]?\d\d")
@@ -52,22 +57,29 @@ class Amount:
 
 def amounts(region: Region) -> list[Amount]:
     if region.amounts is None:
-        region.amounts = list(islice(_amounts(region), MAX_AMOUNTS))
+        region.amounts = list(islice(_amounts(region, region.texts), MAX_AMOUNTS))
     return region.amounts
 
 
-def _amounts(region: Region) -> Iterator[Amount]:
+def _amounts(region: Region, texts: list[Text]) -> Iterator[Amount]:
     done = 0
-    for text in region.texts:
+    for text in texts:
         if text.index < done or len(text.text) > 120 or not _DIGIT.search(text.text):
             continue
         raw, done = spelled_out(region, text)
-        match = MONEY.search(raw)
+        matches = list(MONEY.finditer(raw))
+        # In "Was $5, now $4" the words before each amount are its own.
+        leads = [
+            raw[a : m.start()]
+            for a, m in zip([0, *(m.end() for m in matches)], matches, strict=False)
+        ]
+        at = next((n for n, lead in enumerate(leads) if not _FORMER_WORDS.search(lead)), 0)
+        match = matches[at] if matches else None
         if not match and not (_BARE.fullmatch(raw) and _PRICE_NAME.search(_names(text.parent, 2))):
             continue
-        value = read_value(raw, "price")
+        value = read_value(match[0] if match else raw, "price")
         if value and (number := Decimal(value.text)):
-            lead, tail = (raw[: match.start()], raw[match.end() :]) if match else ("", "")
+            lead, tail = (leads[at], raw[match.end() :]) if match else ("", "")
             shown = match[0] if match else raw
             yield Amount(shown, number, text, done, lead or _lead(region, text), tail, bool(match))
 
@@ -117,6 +129,14 @@ def from_amounts(region: Region, target: Target) -> Iterator[Finding]:
     former = target.concept.id == "old price"
     found = amounts(region)
     merits = [_merit(region, amount, former) for amount in found]
+    siblings = defaultdict(set)
+    for amount in found:
+        siblings[amount.text.parent.path].add(amount.number)
+    for at, amount in enumerate(found):
+        # Many prices set alike are a list of other products.
+        merits[at] -= (
+            0 if region.card else min(1.5, 0.6 * (len(siblings[amount.text.parent.path]) - 1))
+        )
     for (at, one), (_, other) in pairwise(enumerate(found)):
         # Of two prices side by side, the lower is the one to pay.
         ratio = one.number / other.number
@@ -131,6 +151,16 @@ def from_amounts(region: Region, target: Target) -> Iterator[Finding]:
             score *= 0.6
         evidence = f"an amount of money in {amount.text.parent.step}"
         yield Finding(amount.raw, "pattern", score, evidence, amount.text.parent)
+
+
+def amounts_in(region: Region, start: int, end: int) -> list[Amount]:
+    return list(_amounts(region, region.document.texts[start : min(end, start + 20)]))
+
+
+def is_sidelined(region: Region, start: int, end: int) -> bool:
+    """Whether the texts hold amounts, all of them old prices, savings or fees."""
+    own = amounts_in(region, start, end)
+    return bool(own) and not any(map(is_current, own))
 
 
 def is_current(amount: Amount) -> bool:
@@ -161,11 +191,22 @@ def _merit(region: Region, amount: Amount, former: bool) -> float:
     merit += 1.3 * bool(_PRICE_NAME.search(names)) - 0.9 * (not amount.signed)
     merit -= min(2.0, max(0, len(amount.lead) + len(amount.tail) - 12) / 20)
     merit -= 2.5 * _is_other(amount) + 0.7 * bool(_OTHER_NAME.search(names))
-    merit -= 0.7 * bool(traits(element) & CONTROL)
+    merit -= 0.7 * bool(traits(element) & CONTROL) + 1.2 * bool(_BY_MEASURE.match(amount.tail))
+    merit -= 1.2 * bool(_NET_NAME.search(_names(element, 1)))
     if former:
         return merit - (0 if _is_former(amount) else 4)
     merit += 0.5 * bool(_CURRENT_NAME.search(names)) - 0.5 * bool(_FORMER_NAME.search(names))
     merit -= 3.0 * _is_former(amount) + 3.0 * (1 - standing(region, element))
-    if not region.card and any(e.tag == "a" for e in islice(element.lineage(), 5)):
-        merit -= 0.8
-    return merit
+    return merit - (1.2 if not region.card and _is_in_teaser(element) else 0)
+
+
+def _is_in_teaser(element: Element) -> bool:
+    """Whether an amount is in a link, or in a small item that opens with a link to another page."""
+    for box in islice(element.lineage(), 5):
+        if box.tag == "a":
+            return True
+        if box.end - box.start > 6:
+            break
+        if box.tag in ("li", "article") or "card" in box.names:
+            return any(e.tag == "a" and e.start == box.start < e.end for e in box.walk())
+    return False

@@ -9,7 +9,7 @@ from researchbot.extraction.stock import BUY
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, standing, traits
 from researchbot.extraction.values import MONEY
-from researchbot.extraction.words import name_key
+from researchbot.extraction.words import name_key, words
 
 _SEPARATOR = re.compile(r" [|–—·•»-] | :: |: ")
 _TITLE_NAMES = frozenset({"title", "name", "headline", "heading"})
@@ -46,6 +46,14 @@ def without_site_name(document: Document, title: str) -> str:
     return heading if name_key(heading) in _runs(title) else title
 
 
+def rewords_headline(document: Document, name: str) -> bool:
+    """Whether a name says much the same as the page's <h1>, in other words."""
+    if document.headline is None or document.headline.tag != "h1":
+        return False
+    heading = heading_text(document, document.headline)
+    return name_key(heading) != name_key(name) and _overlap(heading, name)
+
+
 def _runs(title: str) -> set[str]:
     """The keys of every run of the title's parts."""
     parts = [name_key(part) for part in _SEPARATOR.split(title[:400])[:8]]
@@ -75,8 +83,8 @@ def _page_titles(region: Region) -> Iterator[Finding]:
             score += 0.12 + 0.1 * share + 0.08 * (key in runs) + 0.08 * title.startswith(key)
             score *= 0.6 if share < 0.15 else 1.0
         elif element is document.headline:
-            score += 0.1 if title else 0.25
-            score *= 0.75 if title and not _overlap(raw, document.title) else 1.0
+            score += 0.15 if title else 0.25
+            score *= 0.7 if title and not _overlap(raw, document.title) else 1.0
         else:
             score *= 0.6
         score *= 0.4 if key in site else 1.0
@@ -90,8 +98,8 @@ def _page_titles(region: Region) -> Iterator[Finding]:
 
 
 def _overlap(heading: str, title: str) -> bool:
-    own = set(heading.lower().split())
-    return 2 * len(own & set(title.lower().split())) >= len(own)
+    own = set(words(heading[:300]))
+    return 5 * len(own & set(words(title[:300]))) >= 2 * len(own)
 
 
 def _card_titles(region: Region) -> Iterator[Finding]:
