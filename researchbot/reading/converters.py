@@ -1,5 +1,7 @@
 """The two libraries that turn cleaned HTML into Markdown."""
 
+from collections.abc import Callable
+from functools import cache
 from importlib.util import find_spec
 
 from researchbot.errors import UsageError
@@ -13,13 +15,14 @@ def require_converter(name: str) -> None:
         raise UsageError('the native converter needs html-to-markdown: pip install ".[fast]"')
 
 
-def convert(html: str, name: str) -> str:
-    """Convert cleaned HTML, whose text needs no escaping."""
+@cache
+def load_converter(name: str) -> Callable[[str], str]:
+    """Return a function that converts cleaned HTML, whose text needs no escaping."""
     require_converter(name)
     if name == "markdownify":
         from researchbot.reading.markdownifying import markdownify
 
-        return markdownify(html)
+        return markdownify
     import html_to_markdown as native
 
     options = native.ConversionOptions(
@@ -29,4 +32,4 @@ def convert(html: str, name: str) -> str:
         extract_metadata=False,
         preprocessing=native.PreprocessingOptions(enabled=False),
     )
-    return native.convert(html, options).content or ""
+    return lambda html: native.convert(html, options).content or ""

@@ -23,6 +23,7 @@ _EMPHASIS = ((STRUCK, "del"), (BOLD, "strong"), (ITALIC, "em"))
 _ANY_EMPHASIS = STRUCK | BOLD | ITALIC
 _SPECIAL = re.compile(rf"(?=[`*~<>&\[\]\\_|{OPEN}{CLOSE}])(?:{escaping.SPECIAL}|[>|{OPEN}{CLOSE}])")
 _AUTOLINK = re.compile(r"https?://[^\s<>|`\\&]+")
+_LINE_START = 40
 _CLOSING_HASHES = re.compile(r"(?:^| )(?=#+$)")
 
 Span = tuple[str, int, str]
@@ -43,7 +44,9 @@ class Inline:
         return [self._line(words) for words in _merged(pieces) if words]
 
     def paragraph(self, pieces: list[Piece]) -> str:
-        return "<br>".join(map(self._guard_start, self.lines(pieces)))
+        lines = list(map(self._guard_start, self.lines(pieces)))
+        # html-to-markdown forgets a list item's indent after a <br>.
+        return lines[0] if len(lines) == 1 else self.hold("  \n").join(lines)
 
     def heading(self, pieces: list[Piece]) -> str:
         plain = [(text, marks & ~BOLD, link, source) for text, marks, link, source in pieces]
@@ -51,29 +54,25 @@ class Inline:
         match = _CLOSING_HASHES.search(line)
         return self._backslash(line, match.end()) if match else line
 
-    def text(self, text: str, *, in_link: bool = False) -> str:
+    def _text(self, text: str, *, in_link: bool = False) -> str:
         if not _SPECIAL.search(text):
             return text
 
         def hold(match: re.Match[str]) -> str:
-            char = match[0]
-            if char in (OPEN, CLOSE):
-                return self.hold(char)
-            # Once tokens stand for brackets and `>`, _guard_start cannot see them.
-            if match.start() == 0 and not in_link and escaping.line_marker(text) == 0:
-                return self._verbatim.hold("\\" + char)
+            if match[0] in (OPEN, CLOSE):
+                return "\ufffd"
             return self.hold(escaping.escaped(match, in_link=in_link))
 
         return _SPECIAL.sub(hold, text)
 
     def _guard_start(self, line: str) -> str:
-        position = escaping.line_marker(line.replace(OPEN, "|", 1) if line[0] in "-:" else line)
-        if position is None and line.startswith(("--", ":-", f"-{OPEN}")):
-            position = 0
+        if line[0].isalpha():
+            return line
+        position = escaping.line_marker(self._verbatim.restore(line[:_LINE_START]))
         return line if position is None else self._backslash(line, position)
 
     def _backslash(self, line: str, position: int) -> str:
-        return line[:position] + self.hold("\\" + line[position]) + line[position + 1 :]
+        return line[:position] + self.hold("\\") + line[position:]
 
     def _line(self, words: list[list]) -> str:
         spans: list[Span] = []
@@ -111,7 +110,7 @@ class Inline:
         if marks & CODE:
             html = self.hold(escaping.code_span(text))
         else:
-            html = self.text(text, in_link=bool(link))
+            html = self._text(text, in_link=bool(link))
         # Markdown has no syntax for these, and without them 10² would read as 102.
         if marks & (SUPERSCRIPT | SUBSCRIPT) and not link:
             tag = "sup" if marks & SUPERSCRIPT else "sub"

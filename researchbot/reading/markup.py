@@ -1,6 +1,6 @@
 """The kept part of an outline as Markdown, by way of the plain HTML that both converters share."""
 
-from researchbot.reading.converters import convert
+from researchbot.reading.converters import load_converter
 from researchbot.reading.escaping import escape_label, fenced
 from researchbot.reading.inline import Inline
 from researchbot.reading.outline import BOLD, HEADINGS, Box, Outline, Run
@@ -12,18 +12,22 @@ _RULE = "<hr>"
 
 def to_markdown(outline: Outline, converter: str) -> str:
     """Return the runs marked as main, with the lists, quotes and tables that they lie in."""
-    verbatim = Verbatim()
-    blocks = _Writer(verbatim).blocks(outline.boxes[0].items, top=True)
+    writer = _Writer(converter)
+    blocks = writer.blocks(outline.boxes[0].items, top=True)
     while blocks and blocks[-1] == _RULE:
         blocks.pop()
-    return verbatim.restore(convert("".join(blocks), converter).strip()) + "\n" if blocks else ""
+    return writer.markdown("".join(blocks)) + "\n" if blocks else ""
 
 
 class _Writer:
-    def __init__(self, verbatim: Verbatim) -> None:
-        self._verbatim = verbatim
-        self._inline = Inline(verbatim)
-        self._cell = Inline(verbatim, in_cell=True)
+    def __init__(self, converter: str) -> None:
+        self._convert = load_converter(converter)
+        self._verbatim = Verbatim()
+        self._inline = Inline(self._verbatim)
+        self._cell = Inline(self._verbatim, in_cell=True)
+
+    def markdown(self, html: str) -> str:
+        return self._verbatim.restore(self._convert(html).strip())
 
     def blocks(self, items: list[Box | Run], *, top: bool = False) -> list[str]:
         blocks: list[str] = []
@@ -55,8 +59,16 @@ class _Writer:
             return self._list(box)
         blocks = self.blocks(box.items)
         if blocks and box.tag == "blockquote":
-            return [f"<blockquote>{''.join(blocks)}</blockquote>"]
+            inner = blocks[0] if len(blocks) == 1 else self._apart("".join(blocks))
+            return [self._apart(f"<blockquote>{inner}</blockquote>")]
         return blocks
+
+    def _apart(self, html: str) -> str:
+        """Convert blocks by themselves, and return a paragraph that stands for the result.
+
+        html-to-markdown omits blank lines around quotes and nested tables, so neighbours run in.
+        """
+        return f"<p>{self._verbatim.hold(self.markdown(html))}</p>"
 
     def _list(self, box: Box) -> list[str]:
         """Write a list. CommonMark has no definition lists, so each term opens a bullet."""
@@ -92,7 +104,8 @@ class _Writer:
             return captions
         body = "".join([f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows])
         header = f"<thead><tr><th>{'</th><th>'.join(head)}</th></tr></thead>"
-        return [*captions, f"<table>{header}<tbody>{body}</tbody></table>"]
+        html = f"<table>{header}<tbody>{body}</tbody></table>"
+        return [*captions, self._apart(html) if table.nesting > 1 else html]
 
     def _cell_html(self, items: list[Box | Run]) -> str:
         """Write blocks on the one line that a GFM cell has, with HTML tags for their structure."""
