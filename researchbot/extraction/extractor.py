@@ -5,7 +5,7 @@ from math import log
 
 from researchbot.extraction.answering import Question, Reply, answer_all, questions_for
 from researchbot.extraction.document import Document
-from researchbot.extraction.layouts import Layout, layouts, layouts_named
+from researchbot.extraction.layouts import Layout, layouts, layouts_named, sample
 from researchbot.extraction.learning import learn
 from researchbot.extraction.methods.markup import main_link
 from researchbot.extraction.models import Extraction, Lesson, Options, Record, Relearned, Rule
@@ -103,8 +103,7 @@ def _from_old_values(
 def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[float, bool]:
     """How well a layout answers the fields, by a sample; and whether rules gave the answers."""
     regions = layout.regions
-    sample = regions[:: max(1, len(regions) // SAMPLE)][:SAMPLE]
-    replies = [answer_all(region, questions, options) for region in sample]
+    replies = [answer_all(region, questions, options) for region in sample(regions, SAMPLE)]
     filled, answered, held = 0.0, 0, 0
     for question in questions:
         own = [by_field[question.target.name] for by_field in replies]

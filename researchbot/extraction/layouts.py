@@ -6,19 +6,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from math import log
+from random import Random
+from typing import TypeVar
 
 from researchbot.extraction.document import HEADINGS, Document, Element
 from researchbot.extraction.structured import flatten, items, type_of
 from researchbot.extraction.target import Region
-from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, traits
+from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, OTHERS, traits
 from researchbot.reading import table_grid
 from researchbot.reading.tables import table_rows
 
 ROWS, COLUMNS, DATA = "table row", "table column", "data item"
 MAX_CARD_LAYOUTS = 16
 _SAFE_NAME = re.compile(r"(?!.*\d\d)[A-Za-z_][\w-]*", re.ASCII)
+_STATE = re.compile(
+    r"(?i)stock|sale|sold|available|featured|^(?:is|has|status|category|tag|product_cat)[-_]"
+    r"|^(?:new|first|last|odd|even|active|selected)$"
+)
 _NEVER_CARDS = frozenset({"td", "th", "option", "head", "body", "b", "i", "em", "strong", "thead"})
 
+T = TypeVar("T")
 Cells = list[list[Element | None]]
 
 
@@ -28,6 +35,12 @@ class Layout:
 
     card: str
     regions: list[Region]
+
+
+def sample(items: list[T], size: int) -> list[T]:
+    """The same few items every time. A fixed stride could fall in step with the page's pattern."""
+    chosen = Random(0).sample(range(len(items)), min(size, len(items)))
+    return [items[at] for at in sorted(chosen)]
 
 
 def layouts(document: Document) -> list[Layout]:
@@ -105,6 +118,8 @@ def card_layouts(document: Document, around: Element | None = None) -> list[Layo
         if parent and element.end > element.start and element.tag not in _NEVER_CARDS:
             above = f"{_selector(parent)} > {element.tag}"
             groups[above].append(element)
+            if parent.parent and "." not in above:
+                groups[f"{_selector(parent.parent)} > {above}"].append(element)
             for name in _classes(element):
                 groups[f"{element.tag}.{name}"].append(element)
                 groups[f"{above}.{name}"].append(element)
@@ -114,7 +129,9 @@ def card_layouts(document: Document, around: Element | None = None) -> list[Layo
         if not holders.isdisjoint(members) if around else len(members) > 1:
             # Of selectors for the same texts, take the outermost element, and by its class.
             depth = sum(1 for _ in members[0].lineage())
-            rank = depth, (2 if "." not in card.rpartition(" ")[2] else " " in card)
+            name = card.rpartition(" ")[2].partition(".")[2]
+            order = _classes(members[0]).index(name) if name else 9
+            rank = depth, 3 * order + card.count(">")
             spans = tuple((element.start, element.end) for element in members)
             distinct[spans] = min(distinct.get(spans, (rank, card)), (rank, card))
     ranked = sorted((card for _, card in distinct.values()), key=lambda c: -_promise(groups[c]))
@@ -124,15 +141,15 @@ def card_layouts(document: Document, around: Element | None = None) -> list[Layo
 
 def _promise(members: list[Element]) -> float:
     """Records are many, visible, of some size, built alike, and often have a link and a picture."""
-    sample = members[:: max(1, len(members) // 8)][:8]
-    sizes = sorted(element.end - element.start for element in sample)
+    few = sample(members, 8)
+    sizes = sorted(element.end - element.start for element in few)
     size = max(sizes[len(sizes) // 2], 3 * _opens_a_run(members[0]))
-    shown = sum(not traits(element) & (CHROME | HIDDEN | CONTROL) for element in sample)
-    tags = [{e.tag for e in islice(element.walk(), 150)} for element in sample]
+    shown = sum(not traits(element) & (CHROME | HIDDEN | CONTROL) for element in few)
+    tags = [{e.tag for e in islice(element.walk(), 150)} for element in few]
     shared = set.intersection(*tags[len(tags) // 3 :])
     marks = ("a" in shared) + ("img" in shared) + (not HEADINGS.isdisjoint(shared))
     alike = len(shared) / len(set.union(*tags))
-    return log(1 + len(members)) * min(size, 5) * (0.1 + shown / len(sample)) * (1 + marks + alike)
+    return log(1 + len(members)) * min(size, 5) * (0.1 + shown / len(few)) * (1 + marks + alike)
 
 
 def _opens_a_run(element: Element) -> bool:
@@ -146,7 +163,9 @@ def _cards(document: Document, card: str, members: list[Element]) -> Layout:
         for element, following in zip(members, [*members[1:], None], strict=True)
         if following is None or following.start >= element.end
     ]
-    shown = [element for element in inner if not traits(element) & HIDDEN] or inner
+    shown = [element for element in inner if not traits(element) & (HIDDEN | CHROME | OTHERS)]
+    # Where most are set apart, as in a carousel or behind tabs, that says nothing about them.
+    shown = shown if 2 * len(shown) >= len(inner) else inner
     regions, starts = [], set(inner)
     for element in shown:
         roots = [element]
@@ -176,7 +195,7 @@ def data_layouts(document: Document) -> Iterator[Layout]:
 
 def _classes(element: Element) -> list[str]:
     names = dict.fromkeys(element.get("class").split()[:6])
-    return [name for name in names if len(name) < 50 and _SAFE_NAME.fullmatch(name)]
+    return [n for n in names if len(n) < 60 and _SAFE_NAME.fullmatch(n) and not _STATE.search(n)]
 
 
 def _selector(element: Element) -> str:

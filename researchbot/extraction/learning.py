@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from researchbot.extraction.document import HEADINGS
 from researchbot.extraction.locators import Spot, apply, spots
@@ -57,8 +58,8 @@ def learn(region: Region, target: Target, value: str, origin: Origin, most: int)
     wanted = Wanted(region, target, value)
     rated = [*_columns(region, wanted), *_data(region, wanted, region_data(region))]
     if not any(locator.kind == "column" for _, locator in rated):
-        found = list(zip(range(MAX_PLACES), places(region, wanted), strict=False))
-        rated += [_describe(region, place, wanted) for _, place in found]
+        found = islice(places(region, wanted), MAX_PLACES)
+        rated += [_describe(region, place, wanted) for place in found]
     rated = rated or list(_data(region, wanted, embedded_data(region)))
     whole = max((merit for merit, at in rated if not (at.prefix or at.suffix)), default=0.0)
     # A piece of a text is the last resort, never the equal of a text that is just the value.
@@ -127,7 +128,7 @@ def _data(region: Region, wanted: Wanted, data: list[Datum]) -> Iterator[tuple[f
 
 
 def _describe(region: Region, place: Place, wanted: Wanted) -> tuple[float, Locator]:
-    """A locator for the place, and how likely it is that the template always puts the field there."""
+    """A locator for the place, and how likely the template is to keep the field there."""
     document, spot, target = region.document, place.spot, wanted.target
     path, label = spot.path(region), _label(region, place, target)
     locator = Locator(
@@ -178,6 +179,10 @@ def _label(region: Region, place: Place, target: Target) -> str:
     if text is None or place.attribute or name_key(place.prefix):
         return ""
     strength = caption_strength(document, text)
-    if strength > 0.9 or (strength and target.caption_fit(text.text) > 0.5):
+    # A class called "label" is as often a badge, which comes and goes.
+    is_badge = region.card or any(
+        e.tag in HEADINGS for e in islice(place.spot.element.lineage(), 3)
+    )
+    if strength > (0.95 if is_badge else 0.9) or (strength and target.caption_fit(text.text) > 0.5):
         return text.text.rstrip(":： ")
     return ""

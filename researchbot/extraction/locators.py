@@ -33,7 +33,11 @@ class Spot:
 
     def path(self, region: Region) -> tuple[str, ...]:
         path = self.element.path
-        return path[: sum(1 for _ in region.lineage(self.element))] if region.card else path
+        if not region.card:
+            return path
+        # The card's own classes tell of its content, such as its category or a sale.
+        *inner, root = region.lineage(self.element)
+        return (*path[: len(inner)], root.tag)[: len(path)]
 
     def nths(self, region: Region) -> tuple[int, ...]:
         lineage = list(region.lineage(self.element))[:-1]
@@ -123,21 +127,23 @@ def _nearest(region: Region, locator: Locator, target: Target) -> Finding | None
     rated = [(path_likeness(locator.path, s.path(region)), s) for s in spots(region, locator)]
     rated = [(likeness, spot) for likeness, spot in rated if likeness > 0.6]
     rated += [(path_likeness(locator.path, s.path(region)), s) for s in _captioned(region, locator)]
+    rated.sort(key=lambda pair: -pair[0])
     best, most = None, 0.0
     for likeness, spot in rated:
         before, after = spot.before(region), spot.after(region)
         score = 4 * likeness + _context(locator.before, before, BEFORE_WEIGHTS)
         score += _context(locator.after, after, AFTER_WEIGHTS)
-        if score + 2 <= most:
+        if score + 5.5 <= most:
             continue
         in_place = _same_places(locator.nths, spot.nths(region))
         fit = _fit(locator, likeness, before, after, in_place)
         raw = _read(region, locator, spot, target) if fit else None
         if raw is None:
             continue
-        score += in_place + _shape_likeness(locator.shape, shape(raw))
+        score += 3 * fit + in_place + _shape_likeness(locator.shape, shape(raw))
+        score += 0.5 * (locator.whole and spot.end - spot.start > 1)
         if doubt := _doubt(region, locator, spot, target, before):
-            score, fit = score - 3 * doubt, fit * (1 - doubt)
+            score, fit = score - 5 * doubt, fit * (1 - doubt)
         if score > most:
             most = score
             best = Finding(raw, "learned", fit, "", spot.element, moved=likeness < 0.6)
@@ -155,8 +161,10 @@ def _doubt(
     ):
         return 0.75
     if spot.start > region.start and before[:1] != locator.before[:1] and not locator.attribute:
-        text = region.document.texts[spot.start - 1]
-        if text.text[-1] == ":" and len(text.text) < 40 and not target.caption_fit(text.text):
+        texts = region.document.texts
+        caption = texts[spot.start - 1].text
+        caption = texts[spot.start - 2].text + caption if caption == ":" else caption
+        if caption[-1] == ":" and len(caption) < 40 and not target.caption_fit(caption):
             return 0.5 if locator.label or not locator.unique else 0.2
     return 0.0
 

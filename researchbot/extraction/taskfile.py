@@ -23,7 +23,7 @@ SECTIONS: dict[Any, Any] = {
 
 
 class _Loader(yaml.BaseLoader):
-    """Keeps every scalar as typed: YAML would turn 49.00 into 49.0, 0638 into 408, no into False."""
+    """Keeps scalars as typed: YAML would turn 49.00 into 49.0, 0638 into 408, no into False."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         keys = set()

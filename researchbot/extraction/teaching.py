@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from researchbot.errors import UsageError
 from researchbot.extraction.document import Document
-from researchbot.extraction.layouts import card_layouts, data_layouts, table_layouts
+from researchbot.extraction.layouts import card_layouts, data_layouts, sample, table_layouts
 from researchbot.extraction.learning import Wanted, learn, places
-from researchbot.extraction.locators import apply
+from researchbot.extraction.locators import apply, path_likeness
 from researchbot.extraction.models import (
     Alternative,
     Answer,
@@ -24,6 +24,7 @@ from researchbot.extraction.values import MONEY, read_value, same_value
 from researchbot.extraction.words import name_key, shorten
 
 RULES_A_FIELD = 6
+MAX_TRIALS = 12
 
 
 def learn_examples(
@@ -144,38 +145,40 @@ def _distinct(rules: list[Rule]) -> list[Rule]:
 
 
 def _card(document: Document, values: Mapping[str, str], targets: dict[str, Target]) -> Region:
-    """The row or card that holds most of an example's values: of those, the most repeated."""
+    """Of the rows and cards that hold most of an example, the one that yields most records."""
     page = Region.page(document)
     wanted = [Wanted(page, targets[name], value) for name, value in values.items()]
     spots = [[place.spot for place in places(page, each)] for each in wanted]
     rarest = min(filter(None, spots), key=len, default=[])[:3]
-    found = table_layouts(document)
-    found += [layout for spot in rarest for layout in card_layouts(document, spot.element)]
+    around = (layout for spot in rarest for layout in card_layouts(document, spot.element))
+    found = [*table_layouts(document), *{layout.card: layout for layout in around}.values()]
     holders = [{e for spot in own for e in spot.element.lineage()} for own in spots]
-    best, most = page, (0, 0.0)
+    options = []
     for layout in found:
-        for region in layout.regions:
-            held = sum(not elements.isdisjoint(region.roots) for elements in holders)
-            if held and held >= most[0]:
-                rank = held, _likeness(region, layout.regions)
-                if rank > most:
-                    best, most = region, rank
-    if best is page:
-        for region in (r for layout in data_layouts(document) for r in layout.regions):
-            if any(each.is_in(d.value, True) for each in wanted for d in region.data or ()):
-                return region
-    return best
+        counts = [sum(not e.isdisjoint(r.roots) for e in holders) for r in layout.regions]
+        if held := max(counts, default=0):
+            options.append((held, layout.regions[counts.index(held)], layout.regions))
+    if options:
+        most = max(held for held, _, _ in options)
+        best = sorted((o for o in options if o[0] == most), key=lambda o: -len(o[2]))[:MAX_TRIALS]
+        return max(best, key=lambda option: _yield(option[1], option[2], wanted))[1]
+    for region in (r for layout in data_layouts(document) for r in layout.regions):
+        if any(each.is_in(d.value, True) for each in wanted for d in region.data or ()):
+            return region
+    return page
 
 
-def _likeness(region: Region, regions: list[Region]) -> float:
-    """How many of the regions are built like this one. Rows and larger cards win a tie."""
-    if region.cells:
-        return len(regions) + 2.5
-    steps = {element.step for element in region.elements}
-    sample = regions[:: max(1, len(regions) // 30)]
-    alike = sum(2 * len(steps & {e.step for e in r.elements}) >= len(steps) for r in sample)
-    share = alike / len(sample)
-    return len(regions) * share * share + min(len(steps), 40) / 50
+def _yield(region: Region, regions: list[Region], wanted: list[Wanted]) -> float:
+    """About how many whole records the region's rules would give. Rows, then large cards, lead."""
+    few, share = sample(regions, 12), 0.0
+    for each in wanted:
+        for rule in learn(region, each.target, each.value, "example", 1):
+            found = (apply(other, rule, each.target) for other in few)
+            share += sum(finding.score for finding in found if finding) / len(few) / len(wanted)
+    home = region.roots[0].path[1:]
+    kin = sum(path_likeness(home, other.roots[0].path[1:]) > 0.7 for other in few) / len(few)
+    size = 1.5 if region.cells else 1 + min(len(region.elements), 30) / 300
+    return len(regions) * share**2 * (0.05 + kin**2) * size
 
 
 def _problem(region: Region, target: Target, value: str) -> str:

@@ -43,8 +43,9 @@ _CONCEPTS = (
     Concept(
         "price, cost, current price",
         "price",
-        "our price, sale price, your price, now, special price, online price, preis, prix, precio,"
-        " prezzo, preço, prijs, pris, cena, цена; msrp, starting at, from, fee, amount, list price",
+        "our price, sale price, your price, now, sale, special price, online price, preis, prix,"
+        " precio, prezzo, preço, prijs, pris, cena, цена;"
+        " msrp, starting at, from, fee, amount, list price",
         "price, salePrice, currentPrice, finalPrice, lowPrice, productPrice",
     ),
     Concept(

@@ -42,8 +42,12 @@ def caption_strength(document: Document, text: Text) -> float:
     for element in text.parent.lineage():
         if element.end > following.index and element is not text.parent:
             break
-        if element.tag in ("th", "dt") or not _CAPTION_NAMES.isdisjoint(element.names):
+        if element.tag in ("th", "dt"):
             return 0.97
+        if not _CAPTION_NAMES.isdisjoint(element.names) and not re.search(
+            r"\d{3}|\d\W\d", text.text
+        ):
+            return 0.93
         if element.tag in ("a", "button", "option"):
             strength = min(strength, 0.3)
         elif element.tag in ("td", "b", "strong", "label") and strength > 0.3:

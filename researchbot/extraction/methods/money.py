@@ -10,7 +10,7 @@ from math import exp
 
 from researchbot.extraction.document import Element, Text
 from researchbot.extraction.target import Finding, Region, Target
-from researchbot.extraction.traits import CONTROL, STRUCK, nearness, standing, traits
+from researchbot.extraction.traits import CONTROL, HIDDEN, STRUCK, nearness, standing, traits
 from researchbot.extraction.values import CURRENCY, MONEY, read_value
 
 MAX_AMOUNTS = 400
@@ -128,7 +128,8 @@ def from_amounts(region: Region, target: Target) -> Iterator[Finding]:
         return
     former = target.concept.id == "old price"
     found = amounts(region)
-    merits = [_merit(region, amount, former) for amount in found]
+    alone = bool(region.card) and len({amount.number for amount in found}) == 1
+    merits = [_merit(region, amount, former) + 0.7 * alone for amount in found]
     siblings = defaultdict(set)
     for amount in found:
         siblings[amount.text.parent.path].add(amount.number)
@@ -160,7 +161,21 @@ def amounts_in(region: Region, start: int, end: int) -> list[Amount]:
 def is_sidelined(region: Region, start: int, end: int) -> bool:
     """Whether the texts hold amounts, all of them old prices, savings or fees."""
     own = amounts_in(region, start, end)
-    return bool(own) and not any(map(is_current, own))
+    current = [amount for amount in own if is_current(amount)]
+    if len(current) != 1:
+        return bool(own) and not current
+    # A sale price may be put beside the usual one, which only a stylesheet then crosses out.
+    boxes = [e for e in islice(current[0].text.parent.lineage(), 4) if e.end - e.start <= 6]
+    beside = amounts_in(region, boxes[-1].start, boxes[-1].end) if boxes else []
+    return any(
+        0.2 < other.number / current[0].number < 1
+        and other.signed
+        and is_current(other)
+        and (not other.lead or _CURRENT_NAME.search(other.lead.lower()))
+        and not other.tail.strip()
+        and not traits(other.text.parent) & HIDDEN
+        for other in beside
+    )
 
 
 def is_current(amount: Amount) -> bool:
