@@ -12,8 +12,10 @@ COMMANDS_MODULE = "researchbot.commands"  # The stock `crawl` exits 0 whatever h
 RESEARCHBOT_DATA = os.environ.get("RESEARCHBOT_DATA") or "data"
 MARKDOWN_CONVERTER = os.environ.get("MARKDOWN_CONVERTER") or "markdownify"
 CHROMIUM_PATH = os.environ.get("CHROMIUM_PATH") or None
+RENDER_HOSTS: list[str] = []
 REDIS_URL = os.environ.get("REDIS_URL") or None
-REDIS_PATIENCE = 60
+REDIS_PATIENCE = 30
+REDIS_LEASE = 10
 READER_WORKERS = 0  # One for each core.
 READER_TIMEOUT = 120
 PRINT_SUMMARY = True
@@ -60,9 +62,10 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 450,
     "researchbot.middlewares.headers.SourceHeadersMiddleware": 500,
-    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,
-    "researchbot.middlewares.assets.PagesOnlyMiddleware": 595,
     "researchbot.middlewares.redirects.RedirectMiddleware": 600,
+    "researchbot.middlewares.render.RenderMiddleware": 610,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 620,
+    "researchbot.middlewares.assets.PagesOnlyMiddleware": 630,
     "researchbot.middlewares.backoff.BackoffMiddleware": 650,
     "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
 }

@@ -113,6 +113,7 @@ class BaseSpider(Spider):
             "typed_url": source.url,
             "private_headers": source.request_headers(),
             "scope": scope,
+            "scope_kind": scope.kind if scope else source.scope or "host",
             "render": render,
         }
         try:

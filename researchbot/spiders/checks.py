@@ -15,6 +15,7 @@ _NUMBERS = {
     "READER_TIMEOUT": float,
     "READER_WORKERS": int,
     "REDIRECT_MAX_TIMES": int,
+    "REDIS_LEASE": float,
     "REDIS_PATIENCE": float,
     "RETRY_TIMES": int,
 }

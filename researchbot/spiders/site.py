@@ -33,7 +33,7 @@ from researchbot.urls import host_of, typed_url
 
 T = TypeVar("T")
 
-_POLL_SECONDS = 0.01
+_POLL_SECONDS = 0.02
 
 
 class SiteArguments(CrawlChoices):
@@ -81,7 +81,7 @@ class SiteCrawlSpider(BaseSpider):
         if self.settings["REDIS_URL"]:
             from researchbot.store.ledger_redis import RedisLedger
 
-            return RedisLedger(self.settings, self.archive, name)
+            return RedisLedger(self, self.archive, name)
         folder = Path(self.settings["JOBDIR"] or self.archive.jobs / name)
         return SqliteLedger(folder / f"frontier-{name}.sqlite")
 
@@ -95,13 +95,22 @@ class SiteCrawlSpider(BaseSpider):
             raise ResearchbotError(f"can't crawl {self.source.url}: {error.reason}") from None
         self._reachable = True
         self.wake()
-        while not self.stopping and not self.guarded(self._start_is_settled):
-            await asyncio.sleep(_POLL_SECONDS)
-        if not self.stopping:
-            self.guarded(self._register)
-            await read_sitemaps(self)
+        # Redis can lose what was read from the sitemaps, so its workers keep watch to the end.
+        while not self.stopping and self.guarded(self._has_more_to_prepare) is not False:
+            if not self.crawl.progress.sitemaps_read and self.guarded(self._start_is_settled):
+                self.guarded(self._register)
+                await read_sitemaps(self)
+                self.wake()
+            else:
+                await asyncio.sleep(_POLL_SECONDS)
         return
         yield
+
+    def _has_more_to_prepare(self) -> bool:
+        crawl = self.crawl
+        crawl.sync()
+        at_risk = crawl.frontier.ledger.shared and crawl.has_work() and crawl.has_budget()
+        return at_risk or not crawl.progress.sitemaps_read
 
     def _start_is_settled(self) -> bool:
         start = self.crawl.start_row()

@@ -34,9 +34,10 @@ async def read_sitemaps(spider: "SiteCrawlSpider") -> None:
         spider.guarded(crawl.sync)
         if crawl.progress.sitemaps_read:
             return
+        recoveries = crawl.recoveries
         if crawl.options.sitemap and spider.follows_links and crawl.options.max_depth:
             await _read_all(spider)
-        if not spider.stopping:
+        if not spider.stopping and crawl.recoveries == recoveries:
             spider.guarded(crawl.mark_sitemaps_read)
     finally:
         lock.release()

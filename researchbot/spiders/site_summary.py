@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from researchbot.middlewares.render import RenderMiddleware
 from researchbot.store.registry import Registry
 from researchbot.store.state import CrawlState
 from researchbot.text import plural
@@ -85,6 +86,10 @@ def _hints(spider: "SiteCrawlSpider", state: CrawlState) -> list[str]:
             f"The path scope {spider.crawl.frontier.scope} rejected every link. Start at a folder "
             "above the page, or crawl with scope=host and force_restart."
         )
+    renderer = spider.crawler.get_downloader_middleware(RenderMiddleware)
+    if renderer is not None and renderer.refused_hosts:
+        hosts = ",".join(sorted(renderer.refused_hosts)[:_LISTED])
+        lines.append(f"Scripts on other hosts were not loaded. To allow: -s RENDER_HOSTS={hosts}")
     for flag, hint in _FLAG_HINTS.items():
         if count := spider.health.flags[flag]:
             lines.append(hint.format(f"{plural(count, 'page')} {'has' if count == 1 else 'have'}"))

@@ -44,6 +44,7 @@ class Crawl:
         self._files = StateFiles(archive, source.source_hash)
         self._running = archive.lock(f"crawl-{source.source_hash}")
         self._writing = archive.lock(f"checkpoint-{source.source_hash}")
+        self.recoveries = 0
         self._progress_json: str | None = None
         self._checkpoint_due = time.monotonic() + CHECKPOINT_SECONDS
 
@@ -116,6 +117,7 @@ class Crawl:
         if restart or state is None or not self._checkpoints.is_current(state):
             self._checkpoints.rebuild(state, restart=restart or state is None)
         self._tidy()
+        ledger.renew(alone=True)
         ledger.write(Update(counts=Counter(run=-ledger.counts()["run"])))
         self.frontier.add([Offer(self.source.url, 0)])
         if state is not None and not restart:
@@ -176,7 +178,8 @@ class Crawl:
             self._recover(self._files.read())
 
     def _recover(self, state: CrawlState | None) -> None:
-        self.frontier.forget()
+        self.recoveries += 1
+        self.frontier.ledger.reattach()
         if self.frontier.ledger.value("progress") is None:
             self._checkpoints.rebuild(state, restart=state is None)
             self.frontier.add([Offer(self.source.url, 0)])
@@ -243,7 +246,8 @@ class Crawl:
         with self._writing:
             self._running.release()
             try:
-                self.sync()
+                if self.frontier.ledger.shared:
+                    self._recover(self._files.read())
                 if self._running.is_held():
                     return self._checkpoints.write(self.progress, "crawling", None)
                 if self.has_work() or not self.progress.sitemaps_read:

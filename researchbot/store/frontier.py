@@ -85,7 +85,8 @@ class Frontier:
                 break
         if len(self._known) > _REMEMBERED:
             self.forget()
-        self._known.update(self._learned)
+        if not self.ledger.shared:  # Redis can come back from a snapshot that knows less.
+            self._known.update(self._learned)
 
     def forget(self) -> None:
         """Drop what is remembered of the ledger and the scope, as one of them has changed."""

@@ -71,6 +71,9 @@ class Ledger(ABC):
     are counted as "registry".
     """
 
+    shared = False
+    """Whether the rows can change other than through this object."""
+
     @abstractmethod
     def get(self, keys: Collection[str]) -> dict[str, Row]: ...
 
@@ -89,13 +92,11 @@ class Ledger(ABC):
     @abstractmethod
     def release(self, key: str) -> None: ...
 
-    @abstractmethod
-    def leases(self) -> int:
-        """Return how many leases all workers hold."""
+    def renew(self, *, alone: bool = False) -> None:  # noqa: B027
+        """Keep this worker's leases. End those of silent workers, or if `alone`, of all others."""
 
-    @abstractmethod
-    def renew(self) -> None:
-        """Keep this worker's leases, and end those of workers that have gone silent."""
+    def reattach(self) -> None:  # noqa: B027
+        """After LedgerLostError, go on with whatever the store holds now."""
 
     @abstractmethod
     def counts(self) -> Counter[str]: ...

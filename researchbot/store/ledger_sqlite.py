@@ -155,12 +155,6 @@ class SqliteLedger(Ledger):
     def release(self, key: str) -> None:
         self._leases.pop(key, None)
 
-    def leases(self) -> int:
-        return len(self._leases)
-
-    def renew(self) -> None:
-        pass
-
     def counts(self) -> Counter[str]:
         return self._counts.copy()
 

@@ -1,0 +1,44 @@
+"""Fetches one URL for `researchbot convert`, as politely as a crawl would, and stores nothing."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel
+
+from researchbot.errors import ResearchbotError
+from researchbot.network.captures import capture_of
+from researchbot.network.failures import FetchError
+from researchbot.spiders.base import BaseSpider
+from researchbot.store.evidence import Capture
+from researchbot.store.sources import Source, Sources
+from researchbot.urls import typed_url
+
+
+class FetchArguments(BaseModel):
+    url: Annotated[str, AfterValidator(typed_url)]
+    render: bool = False
+
+
+class FetchSpider(BaseSpider):
+    name = "fetch"
+    Arguments = FetchArguments
+    writes = False
+    writes_records = True
+    capture: Capture | None = None
+
+    async def run(self) -> AsyncIterator[Any]:
+        url = self.args.url
+        source = Sources(self.archive).find(url) or Source(url=url)
+        request = self.request(url, source, render=self.args.render, meta={"pages_only": True})
+        try:
+            response = await self.fetch(request)
+        except FetchError as error:
+            raise ResearchbotError(f"can't fetch {url}: {error.reason}") from None
+        if not 200 <= response.status < 300:
+            raise ResearchbotError(f"can't fetch {url}: HTTP {response.status}")
+        self.capture = capture_of(response)
+        return
+        yield
+
+    def summary(self) -> list[str]:
+        return []
