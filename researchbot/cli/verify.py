@@ -1,0 +1,31 @@
+import click
+
+from researchbot.cli.common import data_option, json_option, print_json
+from researchbot.store.archive import Archive
+from researchbot.store.lookup import select_crawls
+from researchbot.store.verification import verify
+from researchbot.text import plural, printable
+
+
+@click.command("verify")
+@click.argument("crawl", required=False)
+@data_option
+@json_option
+def command(crawl: str | None, archive: Archive, as_json: bool) -> None:
+    """Check every stored file against its hash, and name what is damaged.
+
+    CRAWL is a start URL or a source hash. Without it, the whole archive is checked.
+    """
+    archive.require()
+    findings = verify(archive, select_crawls(archive, crawl)[0].source_hash if crawl else None)
+    if as_json:
+        print_json(findings)
+    else:
+        for problem in findings.problems:
+            click.echo(printable(problem))
+        verdict = plural(len(findings.problems), "problem") if findings.problems else "all intact"
+        click.echo(
+            f"Checked {plural(findings.crawls, 'crawl')}, {plural(findings.urls, 'URL')} and "
+            f"{plural(findings.versions, 'stored version')}: {verdict}."
+        )
+    raise SystemExit(1 if findings.problems else 0)
