@@ -1,11 +1,12 @@
 """Answers every field of one record: rules first, then the other tools for what is left."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from researchbot.extraction.document import Document
 from researchbot.extraction.learning import Wanted, places
-from researchbot.extraction.locators import apply
+from researchbot.extraction.locators import apply, remains
 from researchbot.extraction.methods import find
 from researchbot.extraction.models import Alternative, Answer, Candidate, Locator, Options, Rule
 from researchbot.extraction.target import Finding, Region, Target, target_for
@@ -57,15 +58,31 @@ def questions_for(fields: Mapping[str, FieldSpec], rules: Sequence[Rule]) -> lis
 
 def answer_all(region: Region, questions: list[Question], options: Options) -> dict[str, Reply]:
     by_rule = [_apply_rules(region, question, options) for question in questions]
-    familiar = sum(any(not f.moved and f.score > 0.7 for f in found) for found in by_rule)
-    taught = sum(bool(question.rules) for question in questions)
     chunks = _chunks(region)
+    is_familiar = cache(lambda: _familiarity(region, questions, by_rule) > 0.55)
     replies = {
-        question.target.name: _answer(chunks, question, found, options, familiar * 2 >= taught > 0)
+        question.target.name: _answer(chunks, question, found, options, is_familiar)
         for question, found in zip(questions, by_rule, strict=True)
     }
     _withdraw_copies(replies)
     return replies
+
+
+def _familiarity(region: Region, questions: list[Question], by_rule: list[list[Finding]]) -> float:
+    """From 0 to 1, how much of the template that the rules were learned on is still there."""
+    shares = [
+        1.0
+        if any(not finding.moved and finding.score > 0.7 for finding in found)
+        else max(remains(region, rule.locator) for rule in _leading(question.rules))
+        for question, found in zip(questions, by_rule, strict=True)
+        if question.rules
+    ]
+    return sum(shares) / len(shares) if shares else 0.0
+
+
+def _leading(rules: list[Rule]) -> list[Rule]:
+    best = max((rule.reliability for rule in rules), default=0.0)
+    return [rule for rule in rules if rule.reliability > best - 0.2]
 
 
 def _withdraw_copies(replies: dict[str, Reply]) -> None:
@@ -94,13 +111,23 @@ def _apply_rules(region: Region, question: Question, options: Options) -> list[F
             and (rule.locator.kind == "css" or rule.locator.card == region.card)
         ]
     found = [(rule, f) for rule in rules if (f := apply(region, rule, question.target))]
+    if {rule.id for rule in _leading(rules)}.isdisjoint(f.rule_id for _, f in found):
+        # Without the main place, a lesser one may well have matched the example by chance.
+        for rule, finding in found:
+            finding.score *= (
+                1.0 if rule.successes > rule.failures or rule.origin != "example" else 0.6
+            )
     # What a person said outranks whatever was learned.
     told = [f for rule, f in found if rule.origin == "person" and f.score > 0.7]
     return told or [finding for _, finding in found]
 
 
 def _answer(
-    chunks: list[Region], question: Question, found: list[Finding], options: Options, familiar: bool
+    chunks: list[Region],
+    question: Question,
+    found: list[Finding],
+    options: Options,
+    is_familiar: Callable[[], bool],
 ) -> Reply:
     target, document = question.target, chunks[0].document
     candidates = _typed(found, target, document, options)
@@ -117,7 +144,8 @@ def _answer(
     if options.verify or not is_settled:
         reply.searched = True
         # On a page of the usual template, an empty place mostly means that there is no value.
-        weight = 0.7 if familiar and (shown or any(map(_is_proven, question.rules))) else 1.0
+        is_taught = shown or any(map(_is_proven, question.rules))
+        weight = 0.7 if is_taught and is_familiar() else 1.0
         weight *= 0.4 if any(finding.rule_id in told for finding in found) else 1.0
         for reply.chunks, chunk in enumerate(chunks, 1):
             more = find(chunk, target, options)
@@ -129,7 +157,7 @@ def _answer(
             reply.answer = settle(
                 candidates if shown else _without_echoes(candidates), target.type, options.scoring
             )
-            if reply.answer.confidence >= TRUSTED and not options.verify:
+            if reply.answer.confidence >= 0.8 and not options.verify:
                 break
     _judge_rules(reply, question, found, candidates, chunks[0].card)
     return reply

@@ -2,8 +2,11 @@
 
 import re
 from datetime import datetime
+from weakref import WeakKeyDictionary
 
 from dateutil import parser
+
+from researchbot.extraction.document import Document
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -21,11 +24,15 @@ DATE = re.compile(
 _FOREIGN = re.compile(rf"\b\d\d?(?:\.|er|º)? (?:de )?[^\W\d]{{3,12}}\.?,? (?:de )?{_YEAR}\b")
 _EASTERN = re.compile(rf"({_YEAR}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _PARTIAL = re.compile(rf"{_YEAR}(?:-(?:0[1-9]|1[0-2]))?")
+_DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)[-/](\d\d?)[-/]\d\d")
 _FIRST_OF_MONTH = datetime.fromisoformat("2000-01-01")
 
+_orders: WeakKeyDictionary[Document, set[bool]] = WeakKeyDictionary()
 
-def read_date(text: str, language: str = "") -> tuple[str, float] | None:
+
+def read_date(text: str, document: Document | None = None) -> tuple[str, float] | None:
     """The first date, and 1.0, or less when day and month could be either way round."""
+    language = document.language if document else ""
     text = _EASTERN.sub(r" \1-\2-\3 ", text)
     if _PARTIAL.fullmatch(bare := text.strip(" :(),.")):
         return bare, 1.0
@@ -35,7 +42,7 @@ def read_date(text: str, language: str = "") -> tuple[str, float] | None:
         return date, 1.0
     if match is None:
         return None
-    day_first, certainty = _order(match[0], language) if match["numeric"] else (False, 1.0)
+    day_first, certainty = _order(match[0], document) if match["numeric"] else (False, 1.0)
     try:
         found = parser.parse(match[0], dayfirst=day_first, default=_FIRST_OF_MONTH)
     except (ValueError, OverflowError):
@@ -43,13 +50,26 @@ def read_date(text: str, language: str = "") -> tuple[str, float] | None:
     return found.date().isoformat()[: 7 if match["month"] else 10], certainty
 
 
-def _order(numeric: str, language: str) -> tuple[bool, float]:
+def _order(numeric: str, document: Document | None) -> tuple[bool, float]:
+    """Whether the day comes first: by the date itself, the page's other dates, or its language."""
     first, second, _ = map(int, re.split(r"[-/.]", numeric))
     if first > 12 or second > 12 or first == second:
         return first > 12, 1.0
-    if "." in numeric or language not in ("", "en"):
-        return "." in numeric or language != "en-us", 1.0
+    if "." in numeric:
+        return True, 1.0
+    if document and len(orders := _orders_on(document)) == 1:
+        return True in orders, 1.0
+    if document and document.language not in ("", "en"):
+        return document.language != "en-us", 1.0
     return False, 0.7
+
+
+def _orders_on(document: Document) -> set[bool]:
+    if document not in _orders:
+        found = _DAY_AND_MONTH.findall(" ".join(text.text for text in document.texts))
+        pairs = [(int(first), int(second)) for first, second in found]
+        _orders[document] = {pair[0] > 12 for pair in pairs if min(pair) <= 12 < max(pair) <= 31}
+    return _orders[document]
 
 
 def _read_foreign(text: str, language: str) -> str | None:

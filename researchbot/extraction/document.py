@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import cached_property, lru_cache
-from itertools import takewhile
+from collections.abc import Mapping
+from functools import cached_property
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from researchbot.extraction.nodes import Element, Text
 from researchbot.extraction.words import caption_key, words
 from researchbot.reading import parse_html
 
@@ -20,90 +20,12 @@ INLINE = frozenset(
 )
 STYLING = frozenset({"b", "i", "em", "strong", "sub", "sup", "abbr", "code", "mark", "wbr"})
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-PATH_STEPS = 14
 _HEADLINE_WEIGHTS = {"h1": 0.5, "h2": 0.05, "h3": 0.0}
 _OTHER_THINGS = re.compile(
     r"(?i)\b(?:related|similar|recommended|also (?:like|bought|viewed|need)|recently viewed"
     r"|bought together|more (?:from|like)|other (?:products|items)|best ?sellers)\b"
 )
-_SERIAL = re.compile(r"\d{2,}")
-_STRIPES = re.compile(r"(?:row|tr)?[-_]?(?:odd|even|alt|first|last|active|selected)(?:[-_]?row)?")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff\u00ad"))
-
-
-class Element:
-    """An element, which holds the document's texts from `start` up to `end`."""
-
-    __slots__ = (
-        "_path", "attrs", "children", "end", "node", "nth", "parent", "start", "tag", "traits",
-    )  # fmt: skip
-
-    def __init__(self, node: LexborNode, tag: str, parent: "Element | None", start: int) -> None:
-        self.node = node
-        self.tag = tag
-        self.parent = parent
-        self.attrs = node.attributes
-        self.start = self.end = start
-        self.children: list[Element] = []
-        self.nth = len(parent.children) if parent else 0
-        self.traits: int | None = None
-        self._path: tuple[str, ...] | None = None
-
-    def get(self, name: str) -> str:
-        return self.attrs.get(name) or ""
-
-    @property
-    def step(self) -> str:
-        """The tag, id and classes, less what varies between pages of one template."""
-        attrs = self.attrs
-        return _step(self.tag, attrs.get("id"), attrs.get("class"), attrs.get("itemprop"))
-
-    @property
-    def path(self) -> tuple[str, ...]:
-        """The steps of the element and its nearest ancestors, innermost first."""
-        if self._path is None:
-            pending = list(takewhile(lambda element: element._path is None, self.lineage()))
-            for element in reversed(pending):
-                above = element.parent._path if element.parent else None
-                # The classes of <body> describe the page, not the template.
-                step = element.tag if element.tag in ("html", "body") else element.step
-                element._path = (step, *(above or ())[: PATH_STEPS - 1])
-        return self._path or ()
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """The words that the site's author used to name the element."""
-        get = self.attrs.get
-        hook = get("data-testid") or get("data-test") or get("data-field") or get("data-hook")
-        return _names(get("id"), get("class"), get("itemprop"), hook)
-
-    def lineage(self) -> Iterator["Element"]:
-        """The element and its ancestors, innermost first."""
-        element: Element | None = self
-        while element is not None:
-            yield element
-            element = element.parent
-
-    def walk(self) -> Iterator["Element"]:
-        """The element and its descendants, in page order."""
-        stack = [self]
-        while stack:
-            element = stack.pop()
-            yield element
-            stack.extend(reversed(element.children))
-
-
-class Text:
-    """A text node. Texts with the same `line` are shown side by side."""
-
-    __slots__ = ("index", "line", "parent", "spaced", "text")
-
-    def __init__(self, text: str, parent: Element, index: int, line: int, spaced: bool) -> None:
-        self.text = text
-        self.parent = parent
-        self.index = index
-        self.line = line
-        self.spaced = spaced
 
 
 class Document:
@@ -117,6 +39,11 @@ class Document:
         self.root = Element(tree.root, "html", None, 0)
         self.elements = [self.root]
         self._read()
+
+    def __del__(self) -> None:
+        # Parents and children refer to each other, and would keep the DOM until a full collection.
+        for element in self.elements:
+            element.children.clear()
 
     def _read(self) -> None:
         texts, elements = self.texts, self.elements
@@ -271,16 +198,3 @@ def _are_apart(first: Text, second: Text) -> bool:
 def parse_document(body: bytes, headers: Mapping[str, str], url: str) -> Document:
     """Parse an HTML response. Header names are in lower case. Raises reading.UnreadableError."""
     return Document(parse_html(body, headers), url)
-
-
-@lru_cache(maxsize=20_000)
-def _step(tag: str, id_: str | None, classes: str | None, itemprop: str | None) -> str:
-    step = tag + (f"#{_SERIAL.sub('*', '-'.join(id_.split()))}" if id_ else "")
-    names = {_SERIAL.sub("*", name) for name in (classes or "").split()[:12]}
-    step += "".join(f".{name}" for name in sorted(names) if not _STRIPES.fullmatch(name))
-    return step + (f"[itemprop={itemprop}]" if itemprop else "")
-
-
-@lru_cache(maxsize=20_000)
-def _names(*attributes: str | None) -> tuple[str, ...]:
-    return words(" ".join(filter(None, attributes))[:300])

@@ -112,7 +112,9 @@ def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[
         filled += variety * sum(reply.answer.confidence for reply in own) / len(own)
         answered += 3 * len(values) >= len(own)
         held += any(reply.held for reply in own)
-    is_held = held * 2 > sum(bool(question.rules) for question in questions) > 0
+    # Half the fields will do where the card is known by a class or by its table's headings.
+    is_marked = "." in layout.card or any(heading for heading, _ in regions[0].cells)
+    is_held = held > 0 and held * 2 + is_marked > sum(bool(q.rules) for q in questions)
     # Any list of headings gives names. It takes a second field to make it a list of records.
     if answered < min(2, len(questions)) and not is_held:
         return 0.0, False
@@ -125,11 +127,17 @@ def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[
 
 
 def _records_only(answered: Answered) -> Answered:
-    return [
-        (region, by_field)
-        for region, by_field in answered
-        if any(reply.answer.value is not None for reply in by_field.values())
-    ]
+    """Leave out what is empty, and cards that a carousel or a second layout repeats."""
+    kept: Answered = []
+    met: dict[str, set[tuple[str, str]]] = {}
+    for region, by_field in answered:
+        values = {(n, r.answer.value) for n, r in by_field.items() if r.answer.value is not None}
+        link = main_link(region) if region.card and not region.cells else None
+        if values and not (link and link in met and values <= met[link]):
+            kept.append((region, by_field))
+            if link:
+                met.setdefault(link, values)
+    return kept
 
 
 def _record(region: Region, by_field: dict[str, Reply]) -> Record:

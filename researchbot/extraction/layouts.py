@@ -9,8 +9,11 @@ from math import log
 from random import Random
 from typing import TypeVar
 
-from researchbot.extraction.document import HEADINGS, Document, Element
-from researchbot.extraction.structured import flatten, items, type_of
+from researchbot.extraction.document import HEADINGS, Document
+from researchbot.extraction.embedded import embedded_objects
+from researchbot.extraction.models import Method
+from researchbot.extraction.nodes import Element
+from researchbot.extraction.structured import Item, flatten, items, type_of
 from researchbot.extraction.target import Region
 from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, OTHERS, traits
 from researchbot.reading import table_grid
@@ -72,7 +75,7 @@ def table_layouts(document: Document) -> list[Layout]:
             if row and row.parent and row.parent.tag != "tfoot" and len(set(cells) - {None}) > 1
         ]
         for card, cells in ((ROWS, body), (COLUMNS, [list(c) for c in zip(*body, strict=True)])):
-            if len(cells) > 1 and (card == ROWS or len(body) <= 60):
+            if cells and (card == ROWS or len(body) <= 60):
                 headings, regions = _rows(document, card, cells)
                 found.setdefault((card, *headings), Layout(card, [])).regions += regions
     return [layout for layout in found.values() if layout.regions]
@@ -179,17 +182,21 @@ def _cards(document: Document, card: str, members: list[Element]) -> Layout:
 
 
 def data_layouts(document: Document) -> Iterator[Layout]:
-    """JSON-LD items of one type, whether side by side or in an ItemList."""
-    groups = defaultdict(list)
+    """JSON-LD items of one type, and the scripts' objects that stand under one key."""
+    groups: dict[str, list[tuple[Method, Item]]] = defaultdict(list)
     for method, item in items(document):
         if method == "json-ld" and type_of(item) != "breadcrumblist":
             listed = item.get("itemListElement")
             for entry in listed if isinstance(listed, list) else [item]:
                 if isinstance(entry, dict):
                     inner = entry["item"] if isinstance(entry.get("item"), dict) else entry
-                    groups[type_of(inner)].append(flatten(inner, method, 1.0))
-    for group in groups.values():
-        if len(group) > 1:
+                    groups[type_of(inner)].append((method, inner))
+    for key, item in embedded_objects(document):
+        if len(item) > 1:
+            groups[f"script {key}"].append(("embedded-json", item))
+    for found in sorted(groups.values(), key=len, reverse=True)[:MAX_CARD_LAYOUTS]:
+        if len(found) > 1:
+            group = (flatten(item, method, 1.0) for method, item in found)
             yield Layout(DATA, [Region(document, [], 0, 0, DATA, data=data) for data in group])
 
 

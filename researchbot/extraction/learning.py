@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from researchbot.extraction.document import HEADINGS
-from researchbot.extraction.locators import Spot, apply, spots
+from researchbot.extraction.locators import apply
 from researchbot.extraction.methods.data import as_finding, embedded_data, region_data
-from researchbot.extraction.methods.labels import caption_strength
+from researchbot.extraction.methods.labels import caption_strength, cell_finding
 from researchbot.extraction.methods.money import is_sidelined
 from researchbot.extraction.models import Locator, Origin, Rule
-from researchbot.extraction.selectors import content
+from researchbot.extraction.spots import Spot, decoys, spots
 from researchbot.extraction.structured import Datum
 from researchbot.extraction.target import Region, Target
 from researchbot.extraction.traits import standing
@@ -57,9 +57,12 @@ def learn(region: Region, target: Target, value: str, origin: Origin, most: int)
     """The best rules that give the value in the region, most trusted first."""
     wanted = Wanted(region, target, value)
     rated = [*_columns(region, wanted), *_data(region, wanted, region_data(region))]
+    homes: dict[Locator, Spot] = {}
     if not any(locator.kind == "column" for _, locator in rated):
         found = islice(places(region, wanted), MAX_PLACES)
-        rated += [_describe(region, place, wanted) for place in found]
+        for place in found:
+            rated.append(_describe(region, place, wanted))
+            homes[rated[-1][1]] = place.spot
     rated = rated or list(_data(region, wanted, embedded_data(region)))
     whole = max((merit for merit, at in rated if not (at.prefix or at.suffix)), default=0.0)
     # A piece of a text is the last resort, never the equal of a text that is just the value.
@@ -69,6 +72,8 @@ def learn(region: Region, target: Target, value: str, origin: Origin, most: int)
     for merit, locator in rated:
         # The best place is probably the one meant; the others may be coincidence.
         prior = 0.96 * (merit / rated[0][0]) ** 0.7 * min(1.0, 0.8 + merit / 3)
+        if locator in homes:
+            locator = locator.model_copy(update={"decoys": decoys(region, locator, homes[locator])})
         rule = Rule(field=target.name, locator=locator, origin=origin, prior=round(prior, 3))
         finding = apply(region, rule, target)
         # Unless a person asks for it, a crossed-out price is not the one to follow.
@@ -113,7 +118,7 @@ def places(region: Region, wanted: Wanted) -> Iterator[Place]:
 
 def _columns(region: Region, wanted: Wanted) -> Iterator[tuple[float, Locator]]:
     for position, (heading, cell) in enumerate(region.cells):
-        if cell and wanted.is_in(content(region.document, cell, wanted.target.type)):
+        if cell and wanted.is_in(cell_finding(region, heading, cell, wanted.target, 1.0).raw):
             locator = Locator(kind="column", card=region.card, label=heading, position=position)
             yield 1 + wanted.target.caption_fit(heading), locator
 
@@ -152,7 +157,7 @@ def _describe(region: Region, place: Place, wanted: Wanted) -> tuple[float, Loca
             else document.join(spot.start, spot.end)
         ),
     )
-    alike = {s.element for s in spots(region, locator) if s.path(region) == path}
+    alike = {s.element for s in spots(region, locator, exact=True)}
     merit = 1.0 if len(alike) == 1 else 0.8 if label else 0.6 if len(alike) < 4 else 0.4
     merit *= 1 + 1.5 * max(target.caption_fit(label), target.caption_fit(place.prefix))
     near = list(region.lineage(spot.element))[:3]
@@ -183,6 +188,9 @@ def _label(region: Region, place: Place, target: Target) -> str:
     is_badge = region.card or any(
         e.tag in HEADINGS for e in islice(place.spot.element.lineage(), 3)
     )
+    if region.card and strength < 1 and len(document.by_key[document.keys[text.index]]) == 1:
+        # No other card has it, so it is this record's own text.
+        strength = 0.5
     if strength > (0.95 if is_badge else 0.9) or (strength and target.caption_fit(text.text) > 0.5):
         return text.text.rstrip(":： ")
     return ""

@@ -1,55 +1,34 @@
 """Finds on a new page the place that a rule describes, by likeness rather than by exact path."""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Sequence
 
-from researchbot.extraction.document import STYLING, Element
+from researchbot.extraction.document import STYLING
 from researchbot.extraction.methods.data import (
     as_finding,
     embedded_data,
     region_data,
     representative,
 )
-from researchbot.extraction.methods.money import amounts_in, is_current, is_sidelined
+from researchbot.extraction.methods.labels import cell_finding
+from researchbot.extraction.methods.money import amounts_in, is_current, is_sidelined, sale_beside
 from researchbot.extraction.models import Locator, Rule
-from researchbot.extraction.selectors import content, select
+from researchbot.extraction.nodes import Element
+from researchbot.extraction.selectors import select
+from researchbot.extraction.spots import (
+    AFTER_WEIGHTS,
+    BEFORE_WEIGHTS,
+    Spot,
+    context_likeness,
+    decoy_mark,
+    is_named,
+    path_likeness,
+    place_likeness,
+    spots,
+)
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.values import read_value
 from researchbot.extraction.words import caption_key, shape
-
-BEFORE_WEIGHTS = (2.0, 0.7, 0.4)
-AFTER_WEIGHTS = (0.8, 0.3)
-_PARTS = re.compile(r"[#.\[]?[^#.\[]+")
-
-
-@dataclass(slots=True)
-class Spot:
-    """An element, or one text in it."""
-
-    element: Element
-    start: int
-    end: int
-
-    def path(self, region: Region) -> tuple[str, ...]:
-        path = self.element.path
-        if not region.card:
-            return path
-        # The card's own classes tell of its content, such as its category or a sale.
-        *inner, root = region.lineage(self.element)
-        return (*path[: len(inner)], root.tag)[: len(path)]
-
-    def nths(self, region: Region) -> tuple[int, ...]:
-        lineage = list(region.lineage(self.element))[:-1]
-        return (self.start - self.element.start, *(element.nth for element in lineage[:8]))
-
-    def before(self, region: Region) -> tuple[str, ...]:
-        keys = region.document.keys[max(region.start, self.start - 8) : self.start]
-        return tuple(filter(None, reversed(keys)))[: len(BEFORE_WEIGHTS)]
-
-    def after(self, region: Region) -> tuple[str, ...]:
-        keys = region.document.keys[self.end : min(region.end, self.end + 6)]
-        return tuple(filter(None, keys))[: len(AFTER_WEIGHTS)]
 
 
 def apply(region: Region, rule: Rule, target: Target) -> Finding | None:
@@ -63,8 +42,7 @@ def apply(region: Region, rule: Rule, target: Target) -> Finding | None:
         finding = _datum(region, locator, target)
     elif locator.kind == "column":
         cell = _column(region, locator)
-        raw = cell and cut(content(document, cell, target.type), locator)
-        finding = Finding(raw, "learned", 1.0, "", cell) if raw else None
+        finding = cell_finding(region, locator.label, cell, target, 1.0) if cell else None
     else:
         finding = _nearest(region, locator, target)
     if finding:
@@ -74,6 +52,18 @@ def apply(region: Region, rule: Rule, target: Target) -> Finding | None:
         finding.score *= min(rule.reliability, ceiling)
         finding.evidence, finding.rule_id = rule.describe(), rule.id
     return finding
+
+
+def remains(region: Region, locator: Locator) -> float:
+    """From 0 to 1, how much of what named the locator's place is still in the region."""
+    if locator.kind == "data":
+        return float(any(datum.address == locator.css for datum in region_data(region)))
+    if locator.card != region.card:
+        return 0.0
+    named = [step for step in locator.path[:5] if is_named(step)]
+    if named:
+        return sum(step in region.steps for step in named) / len(named)
+    return 0.5
 
 
 def cut(text: str, locator: Locator) -> str | None:
@@ -91,16 +81,8 @@ def cut(text: str, locator: Locator) -> str | None:
         for mark in (*re.findall(r"^\W*\w+", suffix), *re.findall(r"^\W+", suffix)):
             if mark.strip() and (at := text.find(mark, 1)) >= 0:
                 return text[:at]
-        return None if re.match(r" ?\w", suffix) else text
+        return None if re.match(r" ?\w", suffix) or text in suffix else text
     return text
-
-
-def spots(region: Region, locator: Locator) -> list[Spot]:
-    """The places of the locator's sort that have its tag."""
-    tag = _PARTS.findall(locator.path[0])[0]
-    if locator.whole or locator.attribute:
-        return [Spot(e, e.start, e.end) for e in region.elements if e.tag == tag]
-    return [Spot(t.parent, t.index, t.index + 1) for t in region.texts if t.parent.tag == tag]
 
 
 def _datum(region: Region, locator: Locator, target: Target) -> Finding | None:
@@ -124,29 +106,58 @@ def _column(region: Region, locator: Locator) -> Element | None:
 
 
 def _nearest(region: Region, locator: Locator, target: Target) -> Finding | None:
-    rated = [(path_likeness(locator.path, s.path(region)), s) for s in spots(region, locator)]
+    if target.type == "price" and locator.sole and not (locator.prefix or locator.suffix):
+        # In a sale the element holds two prices, each in an element of its own.
+        locator = locator.model_copy(update={"whole": True})
+    captioned = _captioned(region, locator)
+    usual = captioned if locator.label else spots(region, locator, exact=True)
+    best = _best(region, locator, target, usual)
+    if best and best.score == 1:
+        return best
+    return _best(region, locator, target, spots(region, locator), captioned)
+
+
+def _best(
+    region: Region,
+    locator: Locator,
+    target: Target,
+    found: list[Spot],
+    captioned: Sequence[Spot] = (),
+) -> Finding | None:
+    rated = [(path_likeness(locator.path, spot.path(region)), spot) for spot in found]
     rated = [(likeness, spot) for likeness, spot in rated if likeness > 0.6]
-    rated += [(path_likeness(locator.path, s.path(region)), s) for s in _captioned(region, locator)]
+    rated += [(path_likeness(locator.path, spot.path(region)), spot) for spot in captioned]
     rated.sort(key=lambda pair: -pair[0])
     best, most = None, 0.0
     for likeness, spot in rated:
         before, after = spot.before(region), spot.after(region)
-        score = 4 * likeness + _context(locator.before, before, BEFORE_WEIGHTS)
-        score += _context(locator.after, after, AFTER_WEIGHTS)
+        score = 4 * likeness + context_likeness(locator.before, before, BEFORE_WEIGHTS)
+        score += context_likeness(locator.after, after, AFTER_WEIGHTS)
         if score + 5.5 <= most:
             continue
-        in_place = _same_places(locator.nths, spot.nths(region))
+        in_place = place_likeness(locator.nths, spot.nths(region))
         fit = _fit(locator, likeness, before, after, in_place)
+        if before[:1] != locator.before[:1]:
+            caption = "".join(before[:1]) if likeness == 1 else ""
+            fit *= 0.3 if decoy_mark(spot.path(region), caption) in locator.decoys else 1.0
         raw = _read(region, locator, spot, target) if fit else None
         if raw is None:
             continue
         score += 3 * fit + in_place + _shape_likeness(locator.shape, shape(raw))
-        score += 0.5 * (locator.whole and spot.end - spot.start > 1)
-        if doubt := _doubt(region, locator, spot, target, before):
+        score += 0.5 * (locator.whole and not locator.sole and spot.end - spot.start > 1)
+        doubt = _doubt(region, locator, spot, target, before)
+        if (
+            target.kind == "price"
+            and not locator.sidelined
+            and is_sidelined(region, spot.start, spot.end)
+        ):
+            sale = sale_beside(region, spot.start, spot.end)
+            raw, doubt = (sale.raw, 0.15) if sale else (raw, 0.75)
+        if doubt:
             score, fit = score - 5 * doubt, fit * (1 - doubt)
         if score > most:
             most = score
-            best = Finding(raw, "learned", fit, "", spot.element, moved=likeness < 0.6)
+            best = Finding(raw, "learned", fit, "", spot.element, moved=likeness < 0.85)
     return best
 
 
@@ -154,12 +165,6 @@ def _doubt(
     region: Region, locator: Locator, spot: Spot, target: Target, before: tuple[str, ...]
 ) -> float:
     """From 0 to 1, how plainly the page says that the usual place now holds something else."""
-    if (
-        target.kind == "price"
-        and not locator.sidelined
-        and is_sidelined(region, spot.start, spot.end)
-    ):
-        return 0.75
     if spot.start > region.start and before[:1] != locator.before[:1] and not locator.attribute:
         texts = region.document.texts
         caption = texts[spot.start - 1].text
@@ -201,7 +206,7 @@ def _fit(
     """How sure it is that a spot is the locator's own, and not one that merely looks like it."""
     led = bool(before) and before[:1] == locator.before[:1]
     trailed = bool(after) and after[:1] == locator.after[:1]
-    named = locator.unique and any(len(_PARTS.findall(step)) > 1 for step in locator.path[:2])
+    named = locator.unique and any(map(is_named, locator.path[:2]))
     if locator.label:
         if led:
             return 1.0 if likeness > 0.8 else 0.85
@@ -254,52 +259,3 @@ def _with_styling(region: Region, spot: Spot) -> str:
     if 0 < len(element.children) < 10 and all(c.tag in STYLING for c in element.children):
         return document.text_of(element)
     return document.join(spot.start, spot.end)
-
-
-def _context(wanted: tuple[str, ...], found: tuple[str, ...], weights: tuple[float, ...]) -> float:
-    return sum(
-        weight if found[at : at + 1] == (key,) else min(weight, 0.7) * 0.5 * (key in found)
-        for at, (key, weight) in enumerate(zip(wanted, weights, strict=False))
-    )
-
-
-def _same_places(wanted: tuple[int, ...], found: tuple[int, ...]) -> float:
-    """From 0 to 1, agreement on each ancestor's place among its siblings, inner ones first."""
-    total = agreed = 0.0
-    for depth, nth in enumerate(wanted):
-        total += 0.8**depth
-        if depth < len(found):
-            agreed += 0.8**depth / (1 + 2 * abs(nth - found[depth]))
-    return agreed / total if total else 1.0
-
-
-@lru_cache(maxsize=50_000)
-def path_likeness(wanted: tuple[str, ...], found: tuple[str, ...]) -> float:
-    """From 0 to 1, the best alignment of two paths. Inner and named steps count for more."""
-    if wanted == found:
-        return 1.0
-    weights = [
-        0.8**depth * (2 if len(_PARTS.findall(step)) > 1 else 1)
-        for depth, step in enumerate(wanted)
-    ]
-    row = [-0.15 * 0.8**depth for depth in range(len(found))]
-    row = [sum(row[:length]) for length in range(len(found) + 1)]
-    for weight, step in zip(weights, wanted, strict=True):
-        above, row = row, [row[0]]
-        for depth, other in enumerate(found):
-            paired = above[depth] + weight * _step_likeness(step, other)
-            row.append(max(paired, above[depth + 1], row[-1] - 0.15 * 0.8**depth))
-    return min(max(row) / sum(weights), 0.995)
-
-
-@lru_cache(maxsize=50_000)
-def _step_likeness(wanted: str, found: str) -> float:
-    if wanted == found:
-        return 1.0
-    (tag, *names), (other_tag, *other_names) = _PARTS.findall(wanted), _PARTS.findall(found)
-    if not names:
-        return 0.7 * (tag == other_tag)
-    shared = len(set(names) & set(other_names))
-    return 0.25 * (tag == other_tag) + 0.35 * (
-        shared / len(names) + shared / max(len(other_names), 1)
-    )

@@ -129,6 +129,8 @@ class Locator(BaseModel):
     prefix: str = ""
     suffix: str = ""
     shape: str = ""
+    decoys: tuple[str, ...] = ()
+    """Marks of the like places that held something else on the page that taught it."""
     sidelined: bool = False
     """The value that taught it was an old price, a saving or a fee, so such are wanted."""
 

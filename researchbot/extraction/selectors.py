@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from researchbot.extraction.document import Document, Element
+from researchbot.extraction.document import Document
 from researchbot.extraction.models import FieldType
+from researchbot.extraction.nodes import Element
 from researchbot.extraction.target import Finding, Region
 
 MAX_SELECTOR_CHARS = 1000

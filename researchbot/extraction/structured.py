@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from researchbot.extraction.document import Document, Element
+from researchbot.extraction.document import Document
 from researchbot.extraction.models import Method
+from researchbot.extraction.nodes import Element
 from researchbot.extraction.words import words
 
 MAX_DEPTH = 12

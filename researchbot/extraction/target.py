@@ -8,8 +8,9 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from researchbot.extraction.document import Document, Element, Text
+from researchbot.extraction.document import Document
 from researchbot.extraction.models import FieldType, Method
+from researchbot.extraction.nodes import Element, Text
 from researchbot.extraction.vocabulary import concept_for, ranked
 from researchbot.extraction.words import caption_key, words
 
@@ -105,6 +106,17 @@ class Region:
         return every[
             bisect_left(every, self.start, key=start) : bisect_right(every, self.end, key=start)
         ]
+
+    @cached_property
+    def by_tag(self) -> dict[str, list[Element]]:
+        index: dict[str, list[Element]] = {}
+        for element in self.elements:
+            index.setdefault(element.tag, []).append(element)
+        return index
+
+    @cached_property
+    def steps(self) -> set[str]:
+        return {element.step for element in self.elements}
 
     def lineage(self, element: Element) -> Iterator[Element]:
         """The element and its ancestors inside the region."""

@@ -6,7 +6,7 @@ from researchbot.errors import UsageError
 from researchbot.extraction.document import Document
 from researchbot.extraction.layouts import card_layouts, data_layouts, sample, table_layouts
 from researchbot.extraction.learning import Wanted, learn, places
-from researchbot.extraction.locators import apply, path_likeness
+from researchbot.extraction.locators import apply
 from researchbot.extraction.models import (
     Alternative,
     Answer,
@@ -18,10 +18,11 @@ from researchbot.extraction.models import (
     Rule,
 )
 from researchbot.extraction.selectors import check_selector
+from researchbot.extraction.spots import path_likeness
 from researchbot.extraction.target import Region, Target, target_for
 from researchbot.extraction.task import FieldSpec
 from researchbot.extraction.values import MONEY, read_value, same_value
-from researchbot.extraction.words import name_key, shorten
+from researchbot.extraction.words import name_key, shorten, words
 
 RULES_A_FIELD = 6
 MAX_TRIALS = 12
@@ -118,7 +119,8 @@ def _is_only(value: str, type_: FieldType, name: str) -> bool:
     if type_ == "price":
         return len(MONEY.findall(value)) < 2
     if type_ == "date":
-        return len(value) < 32
+        # A name such as "date_posted" only hints at the type, so the example's form decides.
+        return len(value) < 32 and (len(words(name)) == 1 or value.startswith(typed.text))
     return type_ not in ("phone", "email") or name_key(typed.text) == name_key(value)
 
 
@@ -170,15 +172,16 @@ def _card(document: Document, values: Mapping[str, str], targets: dict[str, Targ
 
 def _yield(region: Region, regions: list[Region], wanted: list[Wanted]) -> float:
     """About how many whole records the region's rules would give. Rows, then large cards, lead."""
-    few, share = sample(regions, 12), 0.0
+    few, shares = sample(regions, 12), []
     for each in wanted:
         for rule in learn(region, each.target, each.value, "example", 1):
             found = (apply(other, rule, each.target) for other in few)
-            share += sum(finding.score for finding in found if finding) / len(few) / len(wanted)
+            shares.append(sum(finding.score for finding in found if finding) / len(few))
+    share = min(shares, default=0.0) * len(shares) / len(wanted)
     home = region.roots[0].path[1:]
     kin = sum(path_likeness(home, other.roots[0].path[1:]) > 0.7 for other in few) / len(few)
     size = 1.5 if region.cells else 1 + min(len(region.elements), 30) / 300
-    return len(regions) * share**2 * (0.05 + kin**2) * size
+    return len(regions) * share**1.5 * (0.05 + kin**2) * size
 
 
 def _problem(region: Region, target: Target, value: str) -> str:

@@ -44,6 +44,8 @@ PHONE = re.compile(
     r"\d{1,12}(?:[ ./-]\d{2,8}){0,5}(?!\w)"
 )
 _PLAIN_NUMBER = re.compile(r"-?\d{1,18}(?:\.\d{1,18})?")
+SCALE = re.compile(r"(?: (?=[a-zA-Z]{2}))?([kKM]|thousand|[Mm]illion|[Bb]illion|bn)\b")
+_POWERS = {"k": 3, "t": 3, "m": 6, "b": 9}
 _PLACEHOLDERS = frozenset({"", "n/a", "null", "undefined", "-", "--", "–", "—", "?"})
 
 
@@ -76,7 +78,7 @@ def read_value(
         case "number":
             return _number(raw, machine, language)
         case "date":
-            date = read_date(raw, language)
+            date = read_date(raw, document)
             return date and Value(date[0], doubt=date[1])
         case "availability":
             state = read_availability(raw)
@@ -155,7 +157,7 @@ def _price(raw: str, machine: bool) -> Value | None:
     number = _decimal(amount, machine)
     if number is None:
         return None
-    whole, _, cents = number.partition(".")
+    whole, _, cents = _scaled(number, raw[money.end() :] if money else "").partition(".")
     return Value(f"{whole}.{cents.rstrip('0').ljust(2, '0')}" if cents else whole, currency)
 
 
@@ -163,7 +165,13 @@ def _number(raw: str, machine: bool, language: str) -> Value | None:
     match = NUMBER.search(raw)
     # On its own, 3.142 is three thousand only in a language that writes thousands so.
     number = match and _decimal(match[0], machine or language[:2] in ("", "en", "ja", "zh", "ko"))
-    return Value(number) if number else None
+    return Value(_scaled(number, raw[match.end() :])) if match and number else None
+
+
+def _scaled(number: str, rest: str) -> str:
+    """1.2 followed by "million" is 1200000."""
+    scale = SCALE.match(rest)
+    return format(Decimal(number).scaleb(_POWERS[scale[1][0].lower()]), "f") if scale else number
 
 
 def _decimal(amount: str, point: bool) -> str | None:

@@ -38,7 +38,7 @@ def settle(
     else:
         groups.sort(key=lambda pair: -pair[0])
     odds = [support / (1 - support) for support, _ in groups]
-    total = 1 + sum(odds[:4])
+    total = 1 + sum(odds[:MAX_KEPT])
     options = [
         _alternative(group, type_, own / total)
         for own, (_, group) in zip(odds, groups[:MAX_KEPT], strict=False)

@@ -16,7 +16,7 @@ from researchbot.extraction.target import Finding, Region, Target
 Tool = Callable[[Region, Target], Iterator[Finding]]
 
 _TOOLS: dict[Tool, tuple[Method, ...]] = {
-    from_data: ("json-ld", "microdata", "opengraph"),
+    from_data: ("json-ld", "microdata", "opengraph", "embedded-json"),
     from_columns: ("table",),
     from_labels: ("label", "table"),
     from_titles: ("markup",),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from researchbot.extraction.document import Element
+from researchbot.extraction.nodes import Element
 from researchbot.extraction.stock import BUY, IN_STOCK, OUT_OF_STOCK
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.traits import CHROME, HIDDEN, OTHERS, apart, nearness
@@ -39,11 +39,23 @@ def from_stock_notices(region: Region, target: Target) -> Iterator[Finding]:
             score *= 0.35 if apart(region, element) & (CHROME | HIDDEN | OTHERS) else 1.0
             found.append((state, score * (0.4 + 0.6 * near**0.7), text, element))
     button = max((score for _, score, text, _ in found if BUY.search(text)), default=0.0)
+    is_stated = any(s == "OutOfStock" and own > 0.7 and _is_status(e) for s, own, _, e in found)
     for state, score, text, element in found:
-        # Beside a working button, "sold out" is about a variant, or is hidden by a stylesheet.
-        score *= 0.5 if state == "OutOfStock" and button > 0.8 * score else 1.0
+        if is_stated:
+            score *= 0.5 if BUY.search(text) else 1.0
+        elif state == "OutOfStock" and button > 0.8 * score:
+            # Beside a working button, "sold out" is about a variant, or hidden by a stylesheet.
+            score *= 0.5
         raw = state if target.type == "availability" else text
         yield Finding(raw, "pattern", score, f'the page says "{shorten(text)}"', element)
+
+
+def _is_status(element: Element) -> bool:
+    """Whether the element tells the stock whatever it is, unlike a badge made for one state."""
+    names = " ".join(name for each in islice(element.lineage(), 2) for name in each.names)
+    return bool(_STOCK_NAME.search(names)) and not re.search(
+        r"\b(?:sold|out|badge|oos|no)\b", names
+    )
 
 
 def _rate(text: str, element: Element) -> tuple[str, float] | None:

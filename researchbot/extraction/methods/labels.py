@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from researchbot.extraction.document import HEADINGS, STYLING, Document, Element, Text
-from researchbot.extraction.methods.money import spelled_out
+from researchbot.extraction.document import HEADINGS, STYLING, Document
+from researchbot.extraction.methods.money import amounts_in, is_current, spelled_out
+from researchbot.extraction.nodes import Element, Text
 from researchbot.extraction.selectors import content
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.traits import CONTROL, HIDDEN, STRUCK, nearness, standing, traits
-from researchbot.extraction.values import CURRENCY
+from researchbot.extraction.values import CURRENCY, MONEY, currency_name
 from researchbot.extraction.words import shorten
 
 MAX_CAPTION_CHARS = 48
@@ -107,6 +108,8 @@ def pair_value(region: Region, pair: Pair, target: Target) -> Finding | None:
     score, evidence = 0.94 * pair.strength, f'after "{shorten(pair.caption)}"'
     if pair.inline:
         raw, element = _NEXT_PAIR.split(pair.inline)[0], pair.text.parent
+        if target.concept.id == "price" and len(MONEY.findall(raw)) > 1:
+            raw = _amount_at(region, pair.text) or raw
     elif cell := _cell_below(pair.text.parent):
         raw, element = content(document, cell, target.type), cell
         if not target.form.search(raw):
@@ -138,7 +141,7 @@ def pair_value(region: Region, pair: Pair, target: Target) -> Finding | None:
         if traits(element) & CONTROL:
             score *= 0.3
         if first.line != pair.text.line and _INLINE.match(first.text[:60]) and raw[0].isalpha():
-            score *= 0.5
+            score *= 0.4
     if not target.form.search(raw.lstrip(":： ")):
         return None
     is_prose = len(raw) > 200 or (raw[:1].islower() and raw.endswith(".") and raw.count(" ") > 4)
@@ -163,6 +166,8 @@ def _first_text(region: Region, caption: Text, target: Target) -> Text | None:
 def _amount_at(region: Region, first: Text) -> str | None:
     texts = region.document.texts[first.index : first.index + 2]
     start = texts[-1] if CURRENCY.fullmatch(first.text) else first
+    if own := amounts_in(region, start.index, start.index + 1):
+        return own[0].raw
     return spelled_out(region, start)[0] if re.search(r"\d", start.text) else None
 
 
@@ -172,11 +177,32 @@ def _table_end(cell: Element) -> int:
 
 def from_columns(region: Region, target: Target) -> Iterator[Finding]:
     """In a table's row, the cell under a heading that names the field."""
+    document = region.document
+    if target.concept.id == "name":
+        # Whatever its heading, the first column of words names the row.
+        texts = ((heading, cell) for heading, cell in region.cells[:2] if cell)
+        for heading, cell in texts:
+            if re.search(r"[^\W\d]{2}", raw := document.text_of(cell)):
+                yield Finding(raw, "table", 0.5, f'the first column of words, "{heading}"', cell)
+                break
     for heading, cell in region.cells:
         fit = max(target.caption_fit(part) for part in (heading, heading.rpartition(" / ")[2]))
         if cell and fit:
-            raw = content(region.document, cell, target.type)
-            yield Finding(raw, "table", 0.97 * fit**0.7, f'column "{heading}"', cell)
+            yield cell_finding(region, heading, cell, target, 0.97 * fit**0.7)
+
+
+def cell_finding(
+    region: Region, heading: str, cell: Element, target: Target, score: float
+) -> Finding:
+    """What a cell says. A heading such as "Fee (€)" gives the currency."""
+    raw, currency = content(region.document, cell, target.type), None
+    if target.type == "price":
+        own = amounts_in(region, cell.start, cell.end)
+        wanted = (a.raw for a in own if is_current(a) != (target.concept.id == "old price"))
+        raw = next(wanted, raw) if len(own) > 1 or cell.end - cell.start > 1 else raw
+        if not CURRENCY.search(raw) and (sign := CURRENCY.search(heading)):
+            currency = currency_name(sign[0])
+    return Finding(raw, "table", score, f'column "{heading}"', cell, currency)
 
 
 def value_end(region: Region, first: Text, limit: int) -> int:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from researchbot.extraction.document import HEADINGS, Element
+from researchbot.extraction.document import HEADINGS
 from researchbot.extraction.methods.labels import value_end
+from researchbot.extraction.nodes import Element
 from researchbot.extraction.selectors import content
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.traits import CONTROL, nearness, standing, traits
@@ -21,11 +22,13 @@ _LEAD = re.compile(r"([^\W\d][\w .#-]{0,28}?)(?: ?[:#] ?| (?=\S+$))(.+)")
 
 def from_markup(region: Region, target: Target) -> Iterator[Finding]:
     """Elements and attributes that are named after the field."""
-    if region.card and target.concept.id in ("url", "image") and not region.cells:
-        pictures = (content(region.document, root, "image") for root in region.roots)
+    if region.card and target.concept.id in ("url", "image"):
+        images = (element for element in region.elements if element.tag == "img")
+        pictures = (content(region.document, image, "image") for image in images)
         raw = main_link(region) if target.kind == "url" else next(filter(None, pictures), None)
         if raw:
-            yield Finding(raw, "markup", 0.85, f"the card's {target.concept.id}")
+            score = 0.6 if region.cells else 0.85
+            yield Finding(raw, "markup", score, f"the record's {target.concept.id}")
         return
     found = []
     for element, identifier in _identifiers(region):

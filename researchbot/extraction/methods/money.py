@@ -8,10 +8,10 @@ from decimal import Decimal
 from itertools import islice, pairwise
 from math import exp
 
-from researchbot.extraction.document import Element, Text
+from researchbot.extraction.nodes import Element, Text
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.traits import CONTROL, HIDDEN, STRUCK, nearness, standing, traits
-from researchbot.extraction.values import CURRENCY, MONEY, read_value
+from researchbot.extraction.values import CURRENCY, MONEY, SCALE, read_value
 
 MAX_AMOUNTS = 400
 _PRICE_NAME = re.compile(r"price|pricing|preis|prix|precio|prezzo|preco|prijs|\bpris|cena|\bcost")
@@ -22,7 +22,7 @@ _FORMER_NAME = re.compile(
     r"\b(?:old|was|list|rrp|msrp|compare|original|previous|before|retail|non sale)\b"
 )
 _OTHER_NAME = re.compile(
-    r"\b(?:sav(?:e|ings?)|shipping|delivery|unit|instal+ments?|monthly|financ\w+|subtotal|total"
+    r"\b(?:sav(?:e|ings?)|shipping|delivery|unit|instal+ments?|monthly|financ\w+|subtotal|cart total"
     r"|coupon|warranty|filter)\b"
 )
 _NET_NAME = re.compile(r"(?<!with )(?<!incl )(?<!including )(?<!inc )\b(?:tax|vat|net)\b")
@@ -38,6 +38,7 @@ _OTHER_WORDS = re.compile(
 _BY_MEASURE = re.compile(r"(?i) ?(?:/|per) ?\d* ?(?:k?g|m?l|oz|ounce|lb|m|count|item|unit|st)")
 _DIGIT = re.compile(r"\d")
 _BARE = re.compile(r"\d[\d.,' ]{0,14}(?:[.,]-)?(?: ?[^\W\d]{1,4}\.?)?\*?")
+_CENTS_NAME = re.compile(r"cents|fraction|decimal")
 _CENTS = re.compile(r"[.,]?\d\d")
 
 
@@ -77,10 +78,11 @@ def _amounts(region: Region, texts: list[Text]) -> Iterator[Amount]:
         match = matches[at] if matches else None
         if not match and not (_BARE.fullmatch(raw) and _PRICE_NAME.search(_names(text.parent, 2))):
             continue
-        value = read_value(match[0] if match else raw, "price")
+        scale = SCALE.match(raw, match.end()) if match else None
+        shown = match[0] + (scale[0] if scale else "") if match else raw
+        value = read_value(shown, "price")
         if value and (number := Decimal(value.text)):
             lead, tail = (leads[at], raw[match.end() :]) if match else ("", "")
-            shown = match[0] if match else raw
             yield Amount(shown, number, text, done, lead or _lead(region, text), tail, bool(match))
 
 
@@ -94,7 +96,8 @@ def spelled_out(region: Region, text: Text) -> tuple[str, int]:
 
     if not re.search(r"[.,]\d\d\b|[^\W\d]$", raw):
         end += following() in (".", ",")
-        if _CENTS.fullmatch(CURRENCY.sub("", following()).strip()):
+        cents = _CENTS.match(following())
+        if cents and _is_cents(text, texts[end], texts[end].text[cents.end() :].strip()):
             # The cents' own mark is whichever the thousands have left free.
             mark = "," if "." in raw.rstrip(".") else "."
             raw, end = raw.rstrip(".,") + mark + following().lstrip(".,"), end + 1
@@ -104,6 +107,13 @@ def spelled_out(region: Region, text: Text) -> tuple[str, int]:
         elif CURRENCY.match(following()) and not _DIGIT.search(following()):
             raw, end = f"{raw} {following()}", end + 1
     return raw, end
+
+
+def _is_cents(whole: Text, cents: Text, rest: str) -> bool:
+    if rest and (CURRENCY.search(whole.text) or not CURRENCY.fullmatch(rest)):
+        return False
+    is_raised = cents.parent.tag == "sup" or _CENTS_NAME.search(_names(cents.parent, 1))
+    return bool(is_raised or (cents.line == whole.line and not cents.spaced))
 
 
 def _same_box(element: Element, text: Text) -> bool:
@@ -159,23 +169,35 @@ def amounts_in(region: Region, start: int, end: int) -> list[Amount]:
 
 
 def is_sidelined(region: Region, start: int, end: int) -> bool:
-    """Whether the texts hold amounts, all of them old prices, savings or fees."""
+    """Whether the texts hold only old prices, savings or fees, or a price that is undercut."""
     own = amounts_in(region, start, end)
-    current = [amount for amount in own if is_current(amount)]
-    if len(current) != 1:
-        return bool(own) and not current
-    # A sale price may be put beside the usual one, which only a stylesheet then crosses out.
-    boxes = [e for e in islice(current[0].text.parent.lineage(), 4) if e.end - e.start <= 6]
-    beside = amounts_in(region, boxes[-1].start, boxes[-1].end) if boxes else []
-    return any(
-        0.2 < other.number / current[0].number < 1
-        and other.signed
-        and is_current(other)
-        and (not other.lead or _CURRENT_NAME.search(other.lead.lower()))
-        and not other.tail.strip()
-        and not traits(other.text.parent) & HIDDEN
-        for other in beside
-    )
+    return bool(own) and (not any(map(is_current, own)) or bool(sale_beside(region, start, end)))
+
+
+def sale_beside(region: Region, start: int, end: int) -> Amount | None:
+    """A lower price next to the one in these texts, which perhaps only a stylesheet crosses out."""
+    own = amounts_in(region, start, end)
+    if len(own) != 1:
+        return None
+    text = own[0].text
+    box = [*islice(region.lineage(text.parent), 2)][-1]
+    for other in amounts_in(
+        region, max(region.start, text.index - 2), min(region.end, own[0].end + 2)
+    ):
+        is_beside = (
+            other.text.line == text.line or box.start <= other.text.index < box.end < box.start + 6
+        )
+        is_plain = (
+            is_beside
+            and other.signed
+            and not other.tail.strip()
+            and not traits(other.text.parent) & HIDDEN
+        )
+        is_offered = not other.lead or _CURRENT_NAME.search(other.lead.lower())
+        is_lower = 0.2 < other.number / own[0].number < 1
+        if is_plain and is_offered and is_lower and is_current(other):
+            return other
+    return None
 
 
 def is_current(amount: Amount) -> bool:
@@ -211,8 +233,8 @@ def _merit(region: Region, amount: Amount, former: bool) -> float:
     if former:
         return merit - (0 if _is_former(amount) else 4)
     merit += 0.5 * bool(_CURRENT_NAME.search(names)) - 0.5 * bool(_FORMER_NAME.search(names))
-    merit -= 3.0 * _is_former(amount) + 3.0 * (1 - standing(region, element))
-    return merit - (1.2 if not region.card and _is_in_teaser(element) else 0)
+    merit -= 3.0 * _is_former(amount) + 4.2 * (1 - standing(region, element))
+    return merit - (2.0 if not region.card and _is_in_teaser(element) else 0)
 
 
 def _is_in_teaser(element: Element) -> bool:

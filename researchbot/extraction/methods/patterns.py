@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from researchbot.extraction.dates import DATE
-from researchbot.extraction.document import Element
 from researchbot.extraction.methods.money import amounts, is_current
+from researchbot.extraction.nodes import Element
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.traits import nearness, standing
 from researchbot.extraction.values import EMAIL, read_value, value_key

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from researchbot.extraction.document import HEADINGS, Document, Element
+from researchbot.extraction.document import HEADINGS, Document
+from researchbot.extraction.nodes import Element
 from researchbot.extraction.stock import BUY
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, standing, traits
