@@ -9,7 +9,9 @@ from researchbot.reading import outline
 from researchbot.reading.code import code_language, code_text
 from researchbot.reading.links import Resolver
 from researchbot.reading.outline import BREAK, CODE, HEADINGS, IMAGE, Box, Outline, Piece, Run
-from researchbot.reading.tables import has_header, is_data_table, table_grid
+from researchbot.reading.page import UnreadableError
+from researchbot.reading.references import INVISIBLE, anchor_target, image_pieces
+from researchbot.reading.tables import MAX_PADDING, has_header, is_data_table, table_grid
 
 MAX_STRUCTURE = 16
 """Lists and quotes nested deeper (a list and its item count as two) are flattened."""
@@ -47,11 +49,7 @@ _ORNAMENTS = (
     "pre button, pre script, pre style, pre svg, pre .linenos, pre .lineno, pre .line-number,"
     " pre .linenumber, pre .ln, td.linenos, td.gutter, td.rouge-gutter, .katex-html"
 )
-_PERMALINK_SIGNS = ("#", "§", "🔗", "⚓", "∞", "")
-_PERMALINK_CLASS = re.compile(r"headerlink|permalink|anchor|hash-link")
-_LINKABLE = ("http:", "https:", "mailto:", "tel:", "ftp:")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
-_INVISIBLE = " \t\r\n\xa0\u200b\ufeff"
 _NUMBER = re.compile(r"\s*(\d{1,8})\s*")
 
 
@@ -76,6 +74,7 @@ class _Walk:
         self.runs: list[Run] = []
         self.pieces: list[Piece] = []
         self.cells: dict[int, Box] = {}
+        self.positions = 0
 
     def read(self, body: LexborNode) -> None:
         # The one loop that sees every node, so it is flat. It keeps its own stack because a page
@@ -99,7 +98,7 @@ class _Walk:
                         self._open(node, tag)
                         opened = node
                 if tag == "a":
-                    target = self._target(node)
+                    target = anchor_target(node, self.resolver, self.box.tag in HEADINGS)
                     if target is None:
                         if opened is not None:
                             self._close(node)
@@ -144,7 +143,7 @@ class _Walk:
         elif tag == "br":
             self._break(marks, link)
         elif tag == "img":
-            self._image(node, link)
+            self.pieces += image_pieces(node, self.resolver, link)
         elif tag == "hr":
             self._add(Run(self.box, "hr", ""))
         elif tag == "math":
@@ -167,41 +166,6 @@ class _Walk:
             self._flush()
         elif pieces:
             pieces.append((" ", BREAK, "", ""))
-
-    def _image(self, node: LexborNode, link: str) -> None:
-        attributes = node.attributes
-        if attributes.get("width") in ("0", "1") or attributes.get("height") in ("0", "1"):
-            return
-        alt = " ".join((attributes.get("alt") or "").split())
-        for name in ("data-src", "data-lazy-src", "data-original", "src", "srcset"):
-            reference = (attributes.get(name) or "").strip()
-            if name == "srcset":
-                reference = reference.partition(" ")[0].rstrip(",")
-            if reference and reference[:5].lower() != "data:":
-                source = self.resolver.absolute(reference)
-                if source.startswith(_LINKABLE):
-                    self.pieces.append((alt, IMAGE, link, source))
-                    return
-        if alt:
-            self.pieces.append((f" {alt} ", 0, link, ""))
-
-    def _target(self, anchor: LexborNode) -> str | None:
-        """Return where an anchor leads, "" for nowhere, or None if it is only a permalink sign."""
-        reference = anchor.attrs.get("href")
-        if not reference:
-            return ""
-        if "#" in reference:
-            heading = self.box.tag in HEADINGS
-            text = anchor.text().strip(_INVISIBLE)
-            if text == "¶" or (
-                text in _PERMALINK_SIGNS
-                and ((heading and text) or _PERMALINK_CLASS.search(anchor.attrs.get("class") or ""))
-            ):
-                return None
-            if reference == "#" or (heading and reference[0] == "#"):
-                return ""
-        target = self.resolver.absolute(reference)
-        return target if target.startswith(_LINKABLE) else ""
 
     def _open(self, node: LexborNode, tag: str) -> None:
         if self.pieces:
@@ -247,13 +211,16 @@ class _Walk:
                 [None if cell is None else cells.get(cell.mem_id) for cell in row]
                 for row in table_grid(node)
             ]
+            self.positions += len(box.grid) * len(box.grid[0])
+            if self.positions - len(cells) > MAX_PADDING:
+                raise UnreadableError(f"tables have over {MAX_PADDING:,} merged or missing cells")
         self.box = box.parent or box
 
     def _flush(self) -> None:
         pieces = self.pieces[:]
         self.pieces.clear()
         text = " ".join("".join([piece[0] for piece in pieces if not piece[3]]).split())
-        if not text.strip(_INVISIBLE):
+        if not text.strip(INVISIBLE):
             text = ""
             if not any(piece[3] for piece in pieces):
                 return

@@ -170,8 +170,8 @@ def _merged(pieces: list[Piece]) -> list[list[list]]:
             continue
         if marks & IMAGE:
             for piece in group:
-                lines[-1].append([piece[0], marks, link, source, space])
-                space = ""
+                lines[-1].append([piece[0], marks, link, source, " "])
+            space = " "
             continue
         text = "".join([piece[0] for piece in group])
         if core := " ".join(text.split()):

@@ -9,6 +9,8 @@ from selectolax.lexbor import LexborHTMLParser
 from researchbot.reading.page import Link
 
 MAX_LINK_TEXT = 200
+MAX_BASE = 2000
+"""A longer <base> is ignored: it would be repeated in every link."""
 
 _WEB = ("http://", "https://")
 _SPACE_AND_CONTROLS = "".join(map(chr, range(33)))
@@ -60,7 +62,7 @@ def page_resolver(tree: LexborHTMLParser, url: str) -> Resolver:
     resolver = Resolver(url)
     base = tree.css_first("base[href]")
     if base is not None and (target := resolver.web(base.attrs.sget("href"))):
-        return Resolver(target)
+        return Resolver(target) if len(target) <= MAX_BASE else resolver
     return resolver
 
 

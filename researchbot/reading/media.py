@@ -35,7 +35,8 @@ _ASSET_TYPES = frozenset(
 )
 _OPENING = 4096
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_ROOT = re.compile(r"(?:\s++|<\?[^>]*+>|<!--.*?-->|<!(?!--)[^>]*+>)*+<(?:\w+:)?([\w-]+)", re.DOTALL)
+_PROLOGUE = r"\s++|<\?[^>]*+>|<!--.*?-->|<!\w[^>\[]*+(?:\[[^\]]*+\])?\s*+>"
+_ROOT = re.compile(rf"(?:{_PROLOGUE})*+<(?:\w+:)?([\w-]+)", re.DOTALL)
 _HTML_ROOTS = frozenset(
     "html head body title meta link script style div p h1 h2 table a b br ul pre main article"
     " section center font frameset".split()

@@ -40,11 +40,13 @@ _STATEMENTS: dict[Obstacle, re.Pattern[str]] = {
     ),
     "error": _pattern(
         r"(?:(?:oops|whoops|sorry|uh.oh|we're sorry)\W+)?(?:"
-        rf"(?:(?:http )?error\W+|http )?(?:[45]\d\d\W+(?:error\W+)?)?(?:{_STATUS})(?: \(?[45]\d\d\)?)?"
+        rf"(?:(?:http )?error\W+|http )?(?:[45]\d\d\W+(?:error\W+)?)?(?:{_STATUS})"
+        r"(?: \(?[45]\d\d\)?)?"
         r"|(?:http )?error [45]\d\d|404(?: error)?|(?:looks like )?something(?:'s| has)? "
         r"(?:went|gone) wrong(?: on our (?:end|side))?(?:, please .{1,40})?"
         r"|an? (?:unexpected |internal )?error (?:has )?occurred(?: while processing .{1,30})?"
-        r"|(?:this|that|the)(?: requested)? page (?:you(?: are| were|'re)? (?:looking for|requested) )?"
+        r"|(?:this|that|the)(?: requested)? page "
+        r"(?:you(?: are| were|'re)? (?:looking for|requested) )?"
         r"(?:does not exist|doesn't exist|(?:could|can) ?(?:not|n?'t) be found|was not found)"
         r"|we (?:could|can) ?(?:not|n?'t) find (?:that|this|the) page(?: you.{1,30})?"
         r"|(?:(?:this |the |our )?(?:web)?site is |we(?: are|'re) )?(?:currently |temporarily )?"
@@ -53,7 +55,8 @@ _STATEMENTS: dict[Obstacle, re.Pattern[str]] = {
         r"|seite nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada)"
     ),
     "login": _pattern(
-        rf"(?:please |you (?:must|need to) ){_SIGN_IN}(?: to (?:continue|(?:view|see|access) .{{1,40}}))?"
+        rf"(?:please |you (?:must|need to) ){_SIGN_IN}"
+        r"(?: to (?:continue|(?:view|see|access) .{1,40}))?"
         rf"|{_SIGN_IN} to continue|(?:{_SIGN_IN}|authentication) required"
         r"|you must be (?:logged|signed) in to (?:view|see|access) this page"
         r"|your session has expired"
@@ -69,7 +72,7 @@ _SMALL_TALK: dict[Obstacle, re.Pattern[str]] = {
         r"|(?:go|head|return|be|check|come) back|home ?page|contact|moved|deleted|removed|exist"
         r"|(?:be|not) found|\bfind\b|permission|server|maintenance|working (?:on|to)|notified"
         r"|(?:request|reference|error|trace) (?:id|#)|check the|refresh|reload|nginx|apache"
-        r"|\berror\b|unavailable|patience"
+        r"|\berror\b|unavailable|patience|^(?:wh)?oops$|^uh.oh$|^\d{3}$"
     ),
     "login": _pattern(
         rf"{_SIGN_IN}|sign ?up|pass(?:word|wort|e)\b|user ?(?:name|id)|e-?mail|remember|forgot"
@@ -82,6 +85,7 @@ _EXPLAINS = _pattern(
     r"|how to|caused|causes|if you (?:see|get)|to fix|is shown|explains|describes|this (?:guide"
     r"|article|error|message))\b"
 )
+_STATUS_CODE = re.compile(r"\b[45][0-2]\d(?= [A-Z])")
 _ASIDE = _pattern(r"©|copyright|all rights reserved|powered by|privacy|terms of|^loading$")
 _SENTENCE_END = re.compile(r"[.!?…]+(?: |$)")
 _TITLE_PARTS = re.compile(r" [|·–—-] ")
@@ -97,7 +101,8 @@ def page_obstacle(outline: Outline, title: str, *, password: bool) -> Obstacle |
     runs = _own_runs(outline)
     if any(run.tag == "pre" for run in runs) and len(runs) > 1:
         return None
-    if sum(run.linked for run in runs) > MAX_LINK_TEXT:
+    labels = [run for run in runs if run.linked and not _SMALL_TALK["login"].search(run.text)]
+    if sum(run.linked for run in runs) > MAX_LINK_TEXT or (password and len(labels) > 2):
         return None
     texts = [run.text for run in runs if run.linked * 2 < len(run.text) or run.tag[0] == "h"]
     return text_obstacle(texts, title, password=password)
@@ -106,6 +111,8 @@ def page_obstacle(outline: Outline, title: str, *, password: bool) -> Obstacle |
 def text_obstacle(texts: list[str], title: str = "", *, password: bool = False) -> Obstacle | None:
     """Judge a page by its paragraphs."""
     if sum(map(len, texts)) > MAX_TEXT or any(map(_EXPLAINS.search, texts)):
+        return None
+    if len(set(_STATUS_CODE.findall(" ".join(texts)))) > 1:
         return None
     sentences = [s for text in texts for s in _sentences(text) if not _ASIDE.search(s)]
     # A title is no proof beside a text that says something else, unless that is a challenge's.
@@ -118,7 +125,7 @@ def text_obstacle(texts: list[str], title: str = "", *, password: bool = False) 
             said = said or any(map(statement.fullmatch, titles))
         if obstacle == "login" and password:
             said = not other or any(map(talk.search, sentences))
-        if said and len(other) <= 2 and all(_is_name(s, obstacle) for s in other):
+        if said and _are_names(other, obstacle, sentences[:1] + titles):
             return obstacle
     return None
 
@@ -128,10 +135,12 @@ def _sentences(text: str) -> list[str]:
     return [sentence for part in parts if (sentence := part.strip(" :*"))]
 
 
-def _is_name(text: str, obstacle: Obstacle) -> bool:
-    """Tell whether a text may be just the site's name or an exclamation, and not a fact."""
-    return len(text.split()) <= 3 and (
-        obstacle == "challenge" or text.isdigit() or not any(map(str.isdigit, text))
+def _are_names(texts: list[str], obstacle: Obstacle, headings: list[str]) -> bool:
+    """Tell whether what is left over may be just the site's name, and not a fact."""
+    if len(texts) > 2 or any(len(text.split()) > 3 for text in texts):
+        return False
+    return obstacle == "challenge" or all(
+        text in headings and not any(map(str.isdigit, text)) for text in texts
     )
 
 

@@ -16,6 +16,9 @@ MAX_NESTING = 512
 # The parser's time grows with the square of the depth, which is harmless up to this many tags.
 _FEW_TAGS = 10_000
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+_SELF_CLOSED = re.compile(
+    r"<(title|script|style|iframe|textarea|a|b|i|em|strong|code|pre|span|div)(\s[^<>]*+(?<=/)|/)>"
+)
 _TOO_DEEP = " > ".join("*" * (MAX_NESTING + 1))
 
 
@@ -26,7 +29,11 @@ def decode(body: bytes, headers: Mapping[str, str]) -> str:
 
 def parse_html(body: bytes, headers: Mapping[str, str]) -> LexborHTMLParser:
     """Parse a page. Raise UnreadableError past MAX_TAGS or MAX_NESTING."""
-    return parse_text(decode(body, headers))
+    text = decode(body, headers)
+    if "xml" in headers.get("content-type", "") or text[:100].lstrip().startswith("<?xml"):
+        # To an HTML parser <script/> is an opening tag, and would swallow the rest of the page.
+        text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
+    return parse_text(text)
 
 
 def parse_text(text: str) -> LexborHTMLParser:

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborNode
 from researchbot.reading.page import UnreadableError
 
 MAX_COLUMNS = 1000
-MAX_PADDING = 1_000_000
+MAX_PADDING = 250_000
 """The most grid positions that merged cells and short rows may add to a table."""
 
 Grid = list[list[LexborNode | None]]
@@ -113,9 +113,10 @@ def is_data_table(table: LexborNode) -> bool:
     held = {node.tag for node in table.css("table, h1, h2, form")[1:]}
     if any(cell.tag == "th" for cell in cells) or any(g.tag == "thead" for g in table.iter()):
         return not held or ("h1" not in held and not _has_page_in_a_cell(cells))
-    if held or max(map(len, rows)) < 2:
+    if held:
         return False
-    if len(rows) == 1 and table.css_first("p ~ p, pre, ul, ol, dl, div, h3, h4, br") is not None:
+    in_a_line = len(rows) == 1 or len(rows) == len(cells)
+    if in_a_line and table.css_first("p ~ p, pre, ul, ol, dl, div, h3, h4, br") is not None:
         return False
     return not _has_page_in_a_cell(cells)
 

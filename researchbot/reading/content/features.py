@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 from researchbot.reading.content.lexicon import Lexicon, text_words
@@ -33,8 +35,9 @@ _LANDMARKS = [
 ]
 _MAIN, _ARTICLE = 4, 5
 _KINDS = ("article", "product", "discussion", "collection", "itemlist", "faq")
+PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?€")
 _PROSE = 80
-_SENTENCE_ENDS = tuple(".!?:。”\"")
+_SENTENCE_ENDS = tuple('.!?:。”"')
 _LEVELS = 4
 
 
@@ -60,22 +63,9 @@ class _Place(NamedTuple):
     depth: int
 
 
-def enclosures(layout: Layout) -> list[tuple[Box, ...]]:
-    """For each unit, the nearest boxes that each add text to it, then its region of the page."""
-    chains: dict[Box, tuple[Box, ...]] = {}
-    spans, half = layout.spans, layout.offsets[-1] / 2
-    for box, span in spans.items():
-        if box.parent is None:
-            chains[box] = (box,) * (_LEVELS + 1)
-        elif span == spans[box.parent] or span[1] - span[0] == 1:
-            chains[box] = chains[box.parent]
-        else:
-            *near, region = chains[box.parent]
-            chains[box] = (box, *near[:-1], box if layout.size(region) > half else region)
-    return [chains[unit.box] for unit in layout.units]
-
-
-def first_rows(layout: Layout, hints: Hints, lexicon: Lexicon) -> list[Row]:
+def feature_rows(
+    layout: Layout, hints: Hints, declared: list[bool], lexicon: Lexicon
+) -> Iterator[Row]:
     """Describe each unit by its text, its neighbours, the boxes around it and the page."""
     units, sizes, offsets = layout.units, layout.sizes, layout.offsets
     count, total = len(units), offsets[-1]
@@ -83,12 +73,14 @@ def first_rows(layout: Layout, hints: Hints, lexicon: Lexicon) -> list[Row]:
     links = running(unit.linked for unit in units)
     prose = running(map(_prose, units))
     scores = running(words[0] * size for words, size in zip(wording, sizes, strict=True))
+    prices = running(PRICE.search(unit.text, 0, 200) is not None for unit in units)
+    pictures = running(any(piece[3] for piece in run.pieces) for run in layout.outline.runs)
     all_prose = prose[-1] + 1
     title = set(text_words(hints.title))
     topic = title | set(text_words(hints.description))
     top = _headline(units, title)
     places = _places(layout, lexicon)
-    chains = enclosures(layout)
+    chains = _enclosures(layout)
     alike = Counter((box.parent, box.tag, box.names[-24:]) for box in layout.spans)
     around: dict[Box, Row] = {}
     for box in {box for chain in chains for box in chain}:
@@ -100,6 +92,8 @@ def first_rows(layout: Layout, hints: Hints, lexicon: Lexicon) -> list[Row]:
             (prose[end] - prose[start]) / all_prose,
             size / (end - start),
             (scores[end] - scores[start]) / size,
+            (prices[end] - prices[start]) / (end - start),
+            (pictures[box.end] - pictures[box.start]) / (end - start),
             start <= top < end,
             alike[box.parent, box.tag, box.names[-24:]],
         ]
@@ -109,6 +103,8 @@ def first_rows(layout: Layout, hints: Hints, lexicon: Lexicon) -> list[Row]:
         prose[-1] / total,
         max(place.landmarks[_MAIN] for place in places.values()),
         max(place.landmarks[_ARTICLE] for place in places.values()),
+        prices[-1],
+        sum(compress(sizes, declared)),
         hints.path.rstrip("/").count("/"),
         *(kind in hints.kinds for kind in _KINDS),
     ]
@@ -118,12 +114,14 @@ def first_rows(layout: Layout, hints: Hints, lexicon: Lexicon) -> list[Row]:
     ]
     brief.append((0, 0, 0, 0))
     repeats = Counter(unit.text for unit in units)
-    styles: Counter[tuple[str, str, int]] = Counter()
-    for unit, size in zip(units, sizes, strict=True):
-        styles[unit.box.tag, unit.box.names, places[unit.box].depth] += size
+    styles: Counter[tuple[str, ...]] = Counter()
+    looks = list(map(_style, units))
+    for look, size in zip(looks, sizes, strict=True):
+        styles[look] += size
+    members = Counter(looks)
     seen: set[str] = set()
-    heading, rows = -1, []
-    for index, unit in enumerate(units):
+    heading = -1
+    for index, (unit, look) in enumerate(zip(units, looks, strict=True)):
         text, size, place = unit.text, sizes[index], places[unit.box]
         if unit.tag in HEADINGS:
             heading = index
@@ -141,7 +139,11 @@ def first_rows(layout: Layout, hints: Hints, lexicon: Lexicon) -> list[Row]:
             len(words & topic) / (len(words) + 1),
             repeats[text],
             text in seen,
-            styles[unit.box.tag, unit.box.names, place.depth] / total,
+            styles[look] / total,
+            styles[look] / members[look],
+            members[look],
+            declared[index],
+            prices[index + 1] - prices[index],
             offsets[index] / total,
             prose[index] / all_prose,
             index - top,
@@ -160,45 +162,14 @@ def first_rows(layout: Layout, hints: Hints, lexicon: Lexicon) -> list[Row]:
         for box in chains[index]:
             row += around[box]
         seen.add(text)
-        rows.append(row)
-    return rows
+        yield row
 
 
-def second_rows(layout: Layout, rows: list[Row], chances: list[float]) -> list[Row]:
-    """Add to each row what the first pass made of the unit, its neighbours and its boxes."""
-    offsets, count = layout.offsets, len(rows)
-    mass = running(chance * size for chance, size in zip(chances, layout.sizes, strict=True))
-    whole = mass[-1] + 1
-
-    def density(start: int, end: int) -> float:
-        start, end = max(0, start), min(count, end)
-        return (mass[end] - mass[start]) / (offsets[end] - offsets[start] + 1)
-
-    chains = enclosures(layout)
-    around: dict[Box, Row] = {}
-    for box in {box for chain in chains for box in chain}:
-        start, end = layout.spans[box]
-        around[box] = [density(start, end), (mass[end] - mass[start]) / whole]
-    padded, best, longer = [*chances, 0.0], max(chances), []
-    for index, row in enumerate(rows):
-        row = [
-            *row,
-            chances[index],
-            chances[index] / best,
-            padded[index - 1],
-            padded[index + 1],
-            density(index - 5, index),
-            density(index + 1, index + 6),
-            mass[index] / whole,
-            1 - mass[index + 1] / whole,
-            layout.sizes[index] / whole,
-            whole,
-            whole / offsets[-1],
-        ]
-        for box in chains[index]:
-            row += around[box]
-        longer.append(row)
-    return longer
+def _style(unit: Unit) -> tuple[str, ...]:
+    """Units that are marked up alike, such as the posts of a thread, tend to go together."""
+    box = unit.box
+    parent = box.parent or box
+    return box.tag, box.names[-24:], parent.tag, parent.names[-24:]
 
 
 def _prose(unit: Unit) -> int:
@@ -247,3 +218,18 @@ def _places(layout: Layout, lexicon: Lexicon) -> dict[Box, _Place]:
             above.depth + 1,
         )
     return places
+
+
+def _enclosures(layout: Layout) -> list[tuple[Box, ...]]:
+    """For each unit, the nearest boxes that each add text to it, then its region of the page."""
+    chains: dict[Box, tuple[Box, ...]] = {}
+    spans, half = layout.spans, layout.offsets[-1] / 2
+    for box, span in spans.items():
+        if box.parent is None:
+            chains[box] = (box,) * (_LEVELS + 1)
+        elif span == spans[box.parent] or span[1] - span[0] == 1:
+            chains[box] = chains[box.parent]
+        else:
+            *near, region = chains[box.parent]
+            chains[box] = (box, *near[:-1], box if layout.size(region) > half else region)
+    return [chains[unit.box] for unit in layout.units]

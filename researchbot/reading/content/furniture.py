@@ -35,6 +35,7 @@ class Declared:
         self._layout = layout
         marked = [b for b in layout.spans if b.tag == "main" or b.names.partition(" ")[0] == "main"]
         self._area = max(marked, key=layout.size, default=layout.outline.boxes[0])
+        self.has_landmark = bool(marked)
         self._unlinked = running(len(unit.text) - unit.linked for unit in layout.units)
         self._navigation: set[Box | None] = set()
         self._furniture: set[Box | None] = set()
@@ -61,7 +62,7 @@ class Declared:
             return
         if box.tag == "section" or "section" in words:
             return
-        if area.parent is not None and not _APPARATUS.isdisjoint(words):
+        if self.has_landmark and not _APPARATUS.isdisjoint(words):
             return
         start, end = self._layout.spans[box]
         unlinked = self._unlinked[end] - self._unlinked[start]
@@ -96,7 +97,9 @@ class Declared:
 
     def _is_plain(self) -> bool:
         layout, area = self._layout, self._area
-        tags = Counter("hidden" if b.names.endswith("hidden") else b.tag for b in layout.outline.boxes)
+        tags = Counter(
+            "hidden" if b.names.endswith("hidden") else b.tag for b in layout.outline.boxes
+        )
         if sum(tags[tag] for tag in _CONTROLS) > MAX_CONTROLS or tags["hidden"] > MAX_HIDDEN:
             return False
         units = list(compress(layout.units, self.content))

@@ -68,9 +68,7 @@ def _wholes(boxes: list[Box]) -> dict[int, Box]:
     wholes = {}
     for box in reversed(boxes):
         size = box.end - box.start
-        if box.tag == "dl" and box not in mixed and size:
-            wholes[box.start] = box
-        elif box.grid is not None and size:
+        if (box.tag == "dl" and box not in mixed and size) or (box.grid is not None and size):
             wholes[box.start] = box
         elif box in mixed or box.tag in _SECTIONS:
             mixed.add(box.parent)

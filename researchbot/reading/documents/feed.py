@@ -5,10 +5,11 @@ from html import escape
 from html.entities import html5
 
 from lxml import etree
+from lxml.etree import _Element as Element
 
 from researchbot.reading.links import Resolver
 from researchbot.reading.metadata import iso_date, language_tag, tidy
-from researchbot.reading.page import Page, ReadOptions, UnreadableError
+from researchbot.reading.page import Page, ReadOptions
 from researchbot.reading.parsing import parse_text
 from researchbot.reading.webpage import read_tree
 
@@ -16,15 +17,11 @@ _DECLARATION = re.compile(r"\A\s*(?:<\?xml[^>]*>)?")
 _REFERENCE = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#\w+;)(\w+;)?", re.DOTALL)
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 
-Element = etree._Element
-
 
 def read_feed(text: str, url: str, options: ReadOptions, *, blocks: bool) -> Page:
     parser = etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True, encoding="utf-8")
     source = _REFERENCE.sub(_well_formed, _DECLARATION.sub("", text))
     root = etree.fromstring(source.encode(), parser)
-    if root is None:
-        raise UnreadableError("the feed is not XML")
     channel = next(root.iterchildren("{*}channel"), root)
     title, description = _text(channel, "title"), _text(channel, "description", "subtitle")
     html = [f"<h1>{escape(title)}</h1>", _markup(channel, "description", "subtitle")]
@@ -57,7 +54,10 @@ def _entry(entry: Element) -> str:
         "categories": ", ".join(filter(None, map(str.strip, categories))),
     }
     html = [f'<p class="{name}">{escape(value)}</p>' for name, value in fields.items()]
-    summary, content = _markup(entry, "description", "summary"), _markup(entry, "encoded", "content")
+    summary, content = (
+        _markup(entry, "description", "summary"),
+        _markup(entry, "encoded", "content"),
+    )
     html += [f"<div>{part}</div>" for part in dict.fromkeys((summary, content))]
     for node in entry.iterchildren("{*}enclosure", "{*}link"):
         enclosed = node.get("href") if node.get("rel") == "enclosure" else node.get("url")

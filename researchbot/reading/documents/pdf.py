@@ -19,7 +19,7 @@ _PDFIUM = Lock()  # The library must not be entered from two threads at once.
 # It marks a hyphen that only splits a word over two lines with U+FFFE or U+0002.
 _UNPRINTED = re.compile(r"[\x00-\x08\x0e-\x1f\xad\ufffe\uffff]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
-_ITEM = re.compile(r"[•◦▪●–*-] |\(?\d{1,3}[.)] ")
+_ITEM = re.compile(r"[•◦▪●–*-] |\(?\d{1,3}[.)] |\d\d?(?:\.\d\d?)+ [A-Z]")
 _FULL_LINE = 0.75
 _SHORTEST_PROSE = 30
 

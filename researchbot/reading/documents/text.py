@@ -53,7 +53,8 @@ def read_markdown(text: str, url: str, *, blocks: bool) -> Page:
             if token.content.strip():
                 found.append(Block(token.content.rstrip(), True, tag="pre"))
         elif token.type == "inline":
-            words, label = [], 0
+            words: list[str] = []
+            label = 0
             for child in token.children or []:
                 if child.type == "link_open":
                     links.append(resolver.absolute(str(child.attrs["href"])))
