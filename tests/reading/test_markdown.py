@@ -147,7 +147,15 @@ def test_code_language(convert, html, language):
         "`a`",
         "~~a~~",
         "[a](b)",
-    , "![a](b)", "[a]: b", "<b>a</b>", "&amp;", "<http://a.example>", "a\\", "|-|-|", "[ ] a"],
+        "![a](b)",
+        "[a]: b",
+        "<b>a</b>",
+        "&amp;",
+        "<http://a.example>",
+        "a\\",
+        "|-|-|",
+        "[ ] a",
+    ],
 )
 def test_text_that_looks_like_markup_stays_text(convert, render, text):
     html = text.replace("&", "&amp;").replace("<", "&lt;")
