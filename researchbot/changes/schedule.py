@@ -17,12 +17,13 @@ MAX_DOUBLINGS = 3
 DEGRADED_AFTER = 5
 """Failures in a row."""
 EARLY = timedelta(minutes=30)
-"""A check ends a little after its cron run began. Without this it would miss every second run."""
+"""Cron is never on the second. Without this, a source would miss every other run."""
 OVERDUE_AFTER = timedelta(hours=12)
 """Two missed runs of a six-hourly cron."""
 RECENTLY_ADDED = timedelta(days=7)
 
-_URGENCIES: tuple[Urgency, ...] = ("high", "normal", "low")
+_LONGEST_RUN = timedelta(hours=3)
+URGENCIES: tuple[Urgency, ...] = ("high", "normal", "low")
 _TYPE_RANKS = {"primary": 0, "derived": 1, "reference": 2}
 
 
@@ -38,14 +39,18 @@ def next_check(
     return now + wait
 
 
-def is_due(
-    now: datetime, frequency: str, last_checked: datetime | None, not_before: datetime | None
-) -> bool:
-    """Whether to check now. Only the usual interval is cut short, never a longer wait."""
-    if not_before is None or not_before <= now:
-        return True
-    usual = last_checked is not None and not_before - last_checked == INTERVALS[frequency]
-    return usual and not_before <= now + EARLY
+def rescheduled(frequency: str, last_checked: datetime | None, planned: datetime) -> datetime:
+    """The planned check of a healthy source, brought forward if its frequency has been raised."""
+    if last_checked is not None:
+        for interval in INTERVALS.values():
+            if interval - _LONGEST_RUN < planned - last_checked <= interval:
+                return min(planned, last_checked + INTERVALS[frequency])
+    return planned
+
+
+def is_due(now: datetime, planned: datetime | None, failures: int = 0) -> bool:
+    """Whether to check now. The wait after a failure is kept to the second."""
+    return planned is None or planned <= (now if failures else now + EARLY)
 
 
 def type_rank(source_type: str) -> int:
@@ -56,4 +61,4 @@ def type_rank(source_type: str) -> int:
 def urgency(source_type: str, added_at: datetime | None, now: datetime) -> Urgency:
     """By the type of the source, and one step up in its first week."""
     recent = added_at is not None and now - added_at < RECENTLY_ADDED
-    return _URGENCIES[max(type_rank(source_type) - recent, 0)]
+    return URGENCIES[max(type_rank(source_type) - recent, 0)]

@@ -1,10 +1,9 @@
 import click
 
 from researchbot.cli.common import data_option
-from researchbot.errors import ResearchbotError
+from researchbot.monitoring.history import page_history
 from researchbot.store.archive import Archive
-from researchbot.store.evidence import Evidence
-from researchbot.store.lookup import find_page
+from researchbot.store.checks import Versions
 from researchbot.text import printable
 from researchbot.times import now, parse_time, show_time
 
@@ -14,21 +13,20 @@ from researchbot.times import now, parse_time, show_time
 @click.option("--at", metavar="DATE", help="The version that was current then.")
 @data_option
 def command(url: str, at: str | None, archive: Archive) -> None:
-    """Print a stored page as Markdown. Its date and folder go to standard error."""
+    """Print a stored page as Markdown. Its dates and folder go to standard error."""
     archive.require()
     moment = parse_time(at, end_of_day=True) if at else now()
-    found = find_page(archive, url)
-    if found is None:
-        raise ResearchbotError(f"{url} is not in the archive")
-    entry = found[1]
-    if not entry.versions:
-        raise ResearchbotError(f"{entry.url} was not stored ({entry.status}: {entry.reason})")
-    version = entry.version_at(moment)
-    if version is None:
-        first = show_time(entry.versions[0].fetched_at)
-        raise ResearchbotError(f"the first stored version of {entry.url} is from {first}")
-    gone = entry.gone_at is not None and entry.gone_at <= moment
-    note = f"; gone since {show_time(entry.gone_at)}" if gone and entry.gone_at else ""
-    heading = f"{entry.url}, fetched {show_time(version.fetched_at)}{note} ({version.path})"
-    click.echo(printable(heading), err=True)
-    click.echo(Evidence(archive).markdown(version.path), nl=False)
+    history = page_history(archive, url)
+    index = history.index_at(moment)
+    period = history.periods[index]
+    facts = [f"fetched {show_time(period.seen[0])}"]
+    if earlier := [time for time in period.seen[1:] if time <= moment]:
+        facts.append(f"last confirmed {show_time(earlier[-1])}")
+    if later := [time for time in period.seen if time > moment]:
+        facts.append(f"confirmed again {show_time(later[0])}")
+    elif index + 1 < len(history.periods):
+        facts.append(f"found changed {show_time(history.periods[index + 1].seen[0])}")
+    if history.gone_at and history.gone_at <= moment:
+        facts.append(f"gone since {show_time(history.gone_at)}")
+    click.echo(printable(f"{history.url}, {'; '.join(facts)} ({period.path})"), err=True)
+    click.echo(Versions(archive).markdown(period.path), nl=False)

@@ -1,56 +1,111 @@
 import click
 
 from researchbot.cli.common import data_option, json_option, print_json, print_table
+from researchbot.cli.sources import detail, next_check, report_faults
+from researchbot.issues.delivery import GitHubTarget
+from researchbot.monitoring.overview import SourceStatus, overview
 from researchbot.store.archive import Archive
 from researchbot.store.lookup import load_crawls
-from researchbot.store.runs import recent_runs
+from researchbot.store.outbox import Outbox
+from researchbot.store.runs import Run, recent_runs
 from researchbot.store.state import CrawlState, is_crawling
-from researchbot.text import printable
+from researchbot.text import plural
 from researchbot.times import show_time
 
 
 @click.command("status")
+@click.option("--check", is_flag=True, help="Print only what is wrong; fail if checks are overdue.")
 @data_option
 @json_option
-def command(archive: Archive, as_json: bool) -> None:
-    """Show the crawls, and how the latest runs ended."""
+def command(archive: Archive, check: bool, as_json: bool) -> None:
+    """Show the sources, the crawls, and how the latest runs ended."""
     archive.require()
-    states, errors = load_crawls(archive)
+    watched = overview(archive)
+    sources = [source for source in watched.sources if source.status != "deprecated"]
+    states, damaged = load_crawls(archive)
+    issues, unreadable = Outbox(archive).scan()
+    target = GitHubTarget.from_environment()
+    counts = {
+        "open": sum(issue.state == "open" for issue in issues),
+        "undelivered": sum(issue.waits_for(target.repository) for issue in issues) if target else 0,
+    }
     runs = recent_runs(archive)
+    errors = [*watched.errors, *map(str, damaged), *unreadable]
+    if check:
+        errors += _neglect(sources, counts["undelivered"])
     if as_json:
         crawls = [
             state.model_dump(exclude={"frontier"})
             | {"left": state.left, "running": is_crawling(archive, state.source_hash)}
             for state in states
         ]
-        print_json({"crawls": crawls, "runs": runs, "errors": list(map(str, errors))})
-    else:
-        print_table(
-            ("CRAWL", "STATUS", "PAGES", "SKIPPED", "FAILED", "LEFT", "UPDATED"),
-            (
-                (
-                    state.url,
-                    _standing(archive, state),
-                    state.visited_count,
-                    state.skipped_count,
-                    state.failed_count,
-                    state.left,
-                    show_time(state.updated_at),
-                )
-                for state in states
-            ),
+        print_json(
+            {"sources": sources, "issues": counts, "crawls": crawls, "runs": runs, "errors": errors}
         )
+    elif not check:
+        _print_sources(sources)
+        waiting = f", {counts['undelivered']:,} waiting for GitHub" if target else ""
+        click.echo(f"\nIssues: {counts['open']:,} open{waiting}, in {archive.issues}\n")
+        _print_crawls(archive, states)
         click.echo()
-        print_table(
-            ("RUN", "SPIDER", "ENDED", "SUMMARY"),
-            (
-                (show_time(run.started_at), run.spider, run.outcome, [*run.summary, run.subject][0])
-                for run in runs
-            ),
-        )
-    for error in errors:
-        click.echo(f"error: {printable(str(error))}", err=True)
+        _print_runs(runs)
+    report_faults(sources, errors)
     raise SystemExit(1 if errors else 0)
+
+
+def _neglect(sources: list[SourceStatus], undelivered: int) -> list[str]:
+    faults = []
+    if overdue := [source.url for source in sources if source.overdue]:
+        named = ", ".join(overdue[:5]) + (", ..." if len(overdue) > 5 else "")
+        faults.append(f"{plural(len(overdue), 'source')} overdue; is the monitor running? {named}")
+    if undelivered:
+        faults.append(f"{plural(undelivered, 'issue')} not delivered to GitHub")
+    return faults
+
+
+def _print_sources(sources: list[SourceStatus]) -> None:
+    print_table(
+        ("SOURCE", "HEALTH", "LAST CHECK", "VERDICT", "NEXT CHECK", "DETAIL"),
+        (
+            (
+                source.url,
+                source.health if source.status == "active" else source.status,
+                show_time(source.last_check.at) if source.last_check else "never",
+                source.last_check.verdict if source.last_check else "-",
+                next_check(source),
+                detail(source.last_check),
+            )
+            for source in sources
+        ),
+    )
+
+
+def _print_crawls(archive: Archive, states: list[CrawlState]) -> None:
+    print_table(
+        ("CRAWL", "STATUS", "PAGES", "SKIPPED", "FAILED", "LEFT", "UPDATED"),
+        (
+            (
+                state.url,
+                _standing(archive, state),
+                state.visited_count,
+                state.skipped_count,
+                state.failed_count,
+                state.left,
+                show_time(state.updated_at),
+            )
+            for state in states
+        ),
+    )
+
+
+def _print_runs(runs: list[Run]) -> None:
+    print_table(
+        ("RUN", "SPIDER", "ENDED", "SUMMARY"),
+        (
+            (show_time(run.started_at), run.spider, run.outcome, [*run.summary, run.subject][0])
+            for run in runs
+        ),
+    )
 
 
 def _standing(archive: Archive, state: CrawlState) -> str:

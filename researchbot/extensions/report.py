@@ -66,7 +66,12 @@ class RunReport:
         if self._crawler.settings["LOG_FILE"]:
             for line in lines + errors:
                 logger.warning(line)
-        if (step_summary := os.environ.get("GITHUB_STEP_SUMMARY")) and lines + errors:
-            with Path(step_summary).open("a", encoding="utf-8") as file:
-                # Indented, the lines are a code block that no text in them can end.
-                file.write("\n" + "".join(f"    {line}\n" for line in lines + errors))
+        write_step_summary(lines + errors)
+
+
+def write_step_summary(lines: list[str]) -> None:
+    """Add the lines to the page of the GitHub Actions job, if this is one."""
+    if (step_summary := os.environ.get("GITHUB_STEP_SUMMARY")) and lines:
+        with Path(step_summary).open("a", encoding="utf-8") as file:
+            # Indented, the lines are a code block that no text in them can end.
+            file.write("\n" + "".join(f"    {line}\n" for line in lines))

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from researchbot.errors import ResearchbotError, describe_os_error
 from researchbot.store.outbox import Outbox
+from researchbot.text import plural
 
 DEFAULT_API_URL = "https://api.github.com"
 DEFAULT_TIMEOUT = 15
@@ -76,3 +78,16 @@ def deliver(outbox: Outbox, target: GitHubTarget | None) -> DeliveryReport:
         report.waiting += len(unreadable)
         report.problem = "; ".join(filter(None, [report.problem, *unreadable]))
     return report
+
+
+def deliver_or_explain(outbox: Outbox, timeout: float) -> list[str]:
+    """Deliver to the repository that the environment names. Return why not, if any issue waits."""
+    seconds = max(1, int(min(timeout, DEFAULT_TIMEOUT)))
+    try:
+        report = deliver(outbox, GitHubTarget.from_environment(seconds))
+    except OSError as error:
+        return [f"issues could not be sent: {describe_os_error(error)}"]
+    except ResearchbotError as error:
+        return [str(error)]
+    waiting = f"{plural(report.waiting, 'issue')} in {outbox.folder} not delivered"
+    return [f"{waiting} ({report.problem}); the next run tries again"] if report.waiting else []

@@ -1,24 +1,32 @@
 """Issues as Markdown files: the record of what was reported, and the queue for GitHub."""
 
 import re
-from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 import yaml
-from filelock import FileLock
-from pydantic import BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from researchbot.errors import ResearchbotError
+from researchbot.errors import ResearchbotError, describe_invalid
+from researchbot.store.archive import Archive
+from researchbot.store.files import (
+    FORMAT_VERSION,
+    DamagedError,
+    Lock,
+    YamlLoader,
+    describe_yaml_error,
+    dump_yaml,
+    require_known_format,
+    write_atomic,
+)
 
-FORMAT_VERSION = 1
+MAX_BODY = 65_000
 
 IssueKind = Literal["initial-acquisition", "content-update", "access-problem", "monitor-problem"]
 State = Literal["open", "closed"]
 
 _FRONT_MATTER = re.compile(r"---\n(.*?)\n---\n", re.DOTALL)
 _COMMENT_START = re.compile(r"^<!-- comment (\S+) (\S+) -->$", re.MULTILINE)
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class Comment(BaseModel):
@@ -26,7 +34,7 @@ class Comment(BaseModel):
 
     marker: str
     body: str
-    created_at: datetime
+    created_at: AwareDatetime
 
 
 class Delivery(BaseModel):
@@ -47,8 +55,10 @@ class Issue(BaseModel):
     labels: list[str]
     kind: IssueKind
     state: State = "open"
-    created_at: datetime
+    created_at: AwareDatetime
     source_url: str | None = None
+    versions: list[str] = []
+    """For a change in one page, the folders of the version before, if there is one, and after."""
     key: str
     """Follows from the event alone, so that reporting an event again files nothing."""
     marker: str
@@ -74,9 +84,9 @@ class Issue(BaseModel):
 class Outbox:
     """The `issues/` folder. Several processes may use it at once."""
 
-    def __init__(self, folder: Path, locks: Path) -> None:
-        self.folder = folder
-        self._locks = locks
+    def __init__(self, archive: Archive) -> None:
+        self.folder = archive.issues
+        self._archive = archive
 
     def path(self, key: str) -> Path:
         return self.folder / f"{key}.md"
@@ -87,10 +97,10 @@ class Outbox:
         except FileNotFoundError:
             return None
 
-    def scan(self) -> tuple[list[Issue], list[str]]:
-        """Every issue, oldest first, and a message for each file that cannot be read."""
+    def scan(self, kind: IssueKind | Literal["*"] = "*") -> tuple[list[Issue], list[str]]:
+        """The issues, oldest first, and a message for each file that cannot be read."""
         issues, problems = [], []
-        for path in self.folder.glob("*-*.md"):
+        for path in self.folder.glob(f"{kind}-*.md"):
             try:
                 issues.append(_parse(path))
             except ResearchbotError as error:
@@ -99,7 +109,7 @@ class Outbox:
 
     def file(self, issue: Issue) -> bool:
         """Store an issue, unless its event was reported before. Tell whether it is new."""
-        with self._lock("issues"):
+        with self._archive.lock("issues"):
             if self.path(issue.key).exists():
                 return False
             self._write(issue)
@@ -107,7 +117,7 @@ class Outbox:
 
     def comment(self, key: str, comment: Comment, *, close: bool = False) -> bool:
         """Add a comment, unless it is there or the issue is not. Tell whether it was added."""
-        with self._lock("issues"):
+        with self._archive.lock("issues"):
             issue = self.get(key)
             if issue is None or any(old.marker == comment.marker for old in issue.comments):
                 return False
@@ -117,55 +127,57 @@ class Outbox:
             self._write(issue)
             return True
 
+    def extend(self, key: str, addition: Comment) -> None:
+        """Add to the body of an issue that nobody can have read yet, or else comment on it."""
+        with self.delivering(), self._archive.lock("issues"):
+            issue = self.get(key)
+            if issue is None or f"<!-- {addition.marker} -->" in issue.body:
+                return
+            text, _, markers = issue.body.rpartition("\n\n")
+            body = f"{text}\n\n{addition.body}\n\n<!-- {addition.marker} -->\n{markers}"
+            if issue.delivery is None and not issue.comments and len(body.encode()) < MAX_BODY:
+                self._write(issue.model_copy(update={"body": body}))
+                return
+        self.comment(key, addition)
+
     def mark_delivered(self, key: str, delivery: Delivery) -> None:
-        with self._lock("issues"):
+        with self._archive.lock("issues"):
             issue = self.get(key)
             if issue and issue.delivery != delivery:
                 issue.delivery = delivery
                 self._write(issue)
 
-    def delivering(self) -> FileLock:
+    def delivering(self) -> Lock:
         """Held while talking to GitHub, so that two runs never send the same issue."""
-        return self._lock("delivery")
-
-    def _lock(self, name: str) -> FileLock:
-        return FileLock(self._locks / f"{name}.lock")
+        return self._archive.lock("delivery")
 
     def _write(self, issue: Issue) -> None:
         front = issue.model_dump(mode="json", exclude={"body", "comments"})
-        parts = [
-            f"---\n{yaml.safe_dump(front, sort_keys=False, allow_unicode=True)}---",
-            issue.body,
-        ]
+        parts = [f"---\n{dump_yaml(front)}---", issue.body]
         for comment in issue.comments:
             start = f"<!-- comment {comment.marker} {comment.created_at.isoformat()} -->"
             parts += [start, comment.body]
-        self.folder.mkdir(parents=True, exist_ok=True)
-        draft = self.path(issue.key).with_suffix(".tmp")
-        draft.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
-        draft.replace(self.path(issue.key))
+        write_atomic(self.path(issue.key), "\n\n".join(parts) + "\n")
 
 
 def _parse(path: Path) -> Issue:
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    found = _FRONT_MATTER.match(text)
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        found = _FRONT_MATTER.match(text)
-        front = yaml.load(found[1], _Loader) if found else None
+        front = yaml.load(found[1], YamlLoader) if found else None
         if not found or not isinstance(front, dict):
-            raise ValueError("it has no front matter")
-        if front.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
-            raise ValueError("it was written by a newer researchbot; upgrade to use it")
+            raise DamagedError(f"{path}: it has no front matter")
+        require_known_format(front.get("format_version"), path)
         body, *rest = _COMMENT_START.split(text[found.end() :])
         comments = [
             {"marker": marker, "created_at": time, "body": said.strip()}
             for marker, time, said in zip(rest[::3], rest[1::3], rest[2::3], strict=True)
         ]
         issue = Issue.model_validate(front | {"body": body.strip(), "comments": comments})
-        if issue.key != path.stem:
-            raise ValueError(f"it was renamed from {issue.key}.md")
     except ValidationError as error:
-        first = error.errors()[0]
-        raise ResearchbotError(f"{path}: {first['loc'][0]}: {first['msg']}") from None
-    except (ValueError, yaml.YAMLError) as error:
-        raise ResearchbotError(f"{path}: {' '.join(str(error).split())}") from None
+        raise DamagedError(f"{path}: {describe_invalid(error)}") from None
+    except yaml.YAMLError as error:
+        raise DamagedError(f"{path}: {describe_yaml_error(error)}") from None
+    if issue.key != path.stem:
+        raise DamagedError(f"{path}: it was renamed from {issue.key}.md")
     return issue

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from researchbot.changes.schedule import is_due, next_check, urgency
+from researchbot.changes.schedule import is_due, next_check, rescheduled, urgency
 
 NOW = datetime(2031, 3, 1, tzinfo=UTC)
 HOUR = timedelta(hours=1)
@@ -36,15 +36,19 @@ def test_retry_after_only_lengthens_the_wait_and_not_for_ever():
 
 
 def test_a_six_hourly_cron_checks_a_frequent_source_each_time():
-    checked = NOW + timedelta(minutes=4)
-    due = next_check(checked, "frequent")
-    assert is_due(NOW + 6 * HOUR, "frequent", checked, due)
-    assert not is_due(NOW + 5 * HOUR, "frequent", checked, due)
+    due = next_check(NOW + timedelta(minutes=4), "frequent")
+    assert is_due(NOW + 6 * HOUR, due)
+    assert not is_due(NOW + 5 * HOUR, due)
 
 
-def test_a_wait_that_was_asked_for_is_kept_to_the_minute():
-    assert not is_due(NOW, "frequent", NOW - 20 * HOUR, NOW + timedelta(minutes=1))
-    assert is_due(NOW, "frequent", None, None)
+def test_the_wait_after_a_failure_is_not_cut_short():
+    assert not is_due(NOW, NOW + timedelta(minutes=1), failures=1)
+    assert is_due(NOW, None)
+
+
+def test_a_raised_frequency_applies_at_once_but_a_chosen_date_stands():
+    assert rescheduled("daily", NOW, next_check(NOW, "monthly")) == NOW + 24 * HOUR
+    assert rescheduled("daily", NOW, NOW + 999 * HOUR) == NOW + 999 * HOUR
 
 
 def test_urgency_follows_the_type_and_rises_for_a_new_source():

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from researchbot.issues.delivery import GitHubTarget, deliver
+from researchbot.store.archive import Archive
 from researchbot.store.outbox import Comment, Issue, Outbox
 from tests.support.github import REPOSITORY, TOKEN, GitHub
 
@@ -23,7 +24,7 @@ def github():
 
 @pytest.fixture
 def outbox(tmp_path):
-    return Outbox(tmp_path / "issues", tmp_path / "locks")
+    return Outbox(Archive(tmp_path))
 
 
 @pytest.fixture
@@ -93,8 +94,8 @@ def test_a_comment_whose_reply_was_lost_is_not_doubled(outbox, github, send):
 def test_a_process_killed_after_its_write_leaves_one_issue(outbox, github, send, tmp_path):
     file(outbox)
     script = (
-        "from pathlib import Path; from researchbot.issues.delivery import *; "
-        "deliver(Outbox(Path('issues'), Path('locks')), GitHubTarget.from_environment())"
+        "from researchbot.store.archive import Archive; from researchbot.issues.delivery import *; "
+        "deliver(Outbox(Archive('.')), GitHubTarget.from_environment())"
     )
     github.on_write = lambda: (process.kill(), process.wait())
     environment = os.environ | github.environment

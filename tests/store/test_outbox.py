@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from researchbot.errors import ResearchbotError
+from researchbot.store.archive import Archive
 from researchbot.store.outbox import Comment, Issue, Outbox
 
 NOW = datetime(2031, 3, 1, tzinfo=UTC)
@@ -22,7 +23,7 @@ COMMENT = Comment(marker="back", body="It is back.\n\n---", created_at=NOW)
 
 @pytest.fixture
 def outbox(tmp_path):
-    outbox = Outbox(tmp_path / "issues", tmp_path / "locks")
+    outbox = Outbox(Archive(tmp_path))
     assert outbox.file(ISSUE)
     return outbox
 
@@ -44,15 +45,15 @@ def test_a_file_saved_on_windows_reads_the_same(outbox):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("format_version: 1", "format_version: 2", "newer researchbot"),
-        ("state: open", "state: ajar", "state: Input should be"),
-        ("state: open", "state: [", "while parsing"),
+        ("format_version: 1", "format_version: 2", "upgrade researchbot"),
+        ("state: open", "state: ajar", "state: input should be"),
+        ("state: open", "state: [", "line "),
         ("key: content-update-1", "key: other", "renamed from other.md"),
     ],
 )
 def test_a_file_that_cannot_be_read_is_named_and_left_alone(outbox, old, new, said):
     path = outbox.path(ISSUE.key)
     path.write_text(text := path.read_text().replace(old, new))
-    with pytest.raises(ResearchbotError, match=f"content-update-1.md: .*{said}"):
+    with pytest.raises(ResearchbotError, match=f"content-update-1.md.*{said}"):
         outbox.comment(ISSUE.key, COMMENT)
     assert path.read_text() == text

@@ -1,0 +1,31 @@
+import os
+from tempfile import TemporaryDirectory
+
+import click
+
+from researchbot.errors import UsageError
+from researchbot.store.archive import Archive
+
+
+@click.command("demo")
+@click.option("--data", metavar="FOLDER", help="Keep the demo's archive in this new folder.")
+@click.pass_context
+def command(context: click.Context, data: str | None) -> None:
+    """Crawl a small site on this machine, change it, and print the one issue."""
+    from scrapy.crawler import AsyncCrawlerProcess
+
+    from researchbot.launch import drive, project_settings
+    from researchbot.monitoring.demo import play
+
+    data = data or context.find_root().params.get("data")
+    if data and Archive(data).exists():
+        raise UsageError(f"{data} holds an archive already; give the demo a new folder")
+    # The demo must reach neither the user's repository nor a proxy.
+    os.environ.pop("GITHUB_REPOSITORY", None)
+    os.environ["no_proxy"] = "127.0.0.1"
+    with TemporaryDirectory(prefix="researchbot-demo-") as scratch:
+        settings = {"DOWNLOAD_DELAY": 0, "PRINT_SUMMARY": False, "REDIS_URL": None}
+        process = AsyncCrawlerProcess(
+            project_settings(settings | {"RESEARCHBOT_DATA": data or scratch})
+        )
+        drive(process, lambda runner: play(runner, click.echo))

@@ -1,0 +1,67 @@
+from typing import Any
+
+import click
+
+from researchbot.cli import monitor
+from researchbot.cli.common import (
+    data_option,
+    delay_option,
+    given,
+    json_option,
+    print_json,
+    set_option,
+    spider_settings,
+)
+from researchbot.store.archive import Archive
+from researchbot.text import printable
+
+
+@click.command("run")
+@click.option(
+    "--max-pages",
+    type=click.IntRange(min=1),
+    default=5_000,
+    show_default=True,
+    metavar="N",
+    help="Pages to fetch in this run, shared evenly among the hosts.",
+)
+@monitor.max_sources_option
+@monitor.force_option
+@monitor.dry_run_option
+@monitor.url_option
+@monitor.verbose_option
+@delay_option
+@json_option
+@data_option
+@set_option
+def command(
+    archive: Archive,
+    delay: float | None,
+    overrides: dict[str, str],
+    as_json: bool,
+    max_pages: int,
+    **options: Any,
+) -> None:
+    """Check what is due, then fetch what is new or changed.
+
+    It also resumes paused crawls, refreshes sites on their schedule and closes the issues that
+    asked for an acquisition. This is the one command for cron.
+    """
+    from scrapy.crawler import AsyncCrawlerProcess
+
+    from researchbot.extensions.report import write_step_summary
+    from researchbot.launch import drive
+    from researchbot.monitoring.cycle import Cycle
+
+    process = AsyncCrawlerProcess(spider_settings(archive, delay, overrides))
+    report = drive(process, lambda runner: Cycle(runner, max_pages).run(given(**options)))
+    lines = [printable(line) for line in report.summary(verbose=options["verbose"])]
+    errors = [f"error: {printable(problem)}" for problem in dict.fromkeys(report.problems)]
+    if as_json:
+        print_json(report)
+    for line in [] if as_json else lines:
+        click.echo(line)
+    for line in errors:
+        click.echo(line, err=True)
+    write_step_summary(lines + errors)
+    raise SystemExit(1 if errors else 0)

@@ -1,0 +1,244 @@
+from collections import deque
+from collections.abc import Callable, Iterable
+from pathlib import PurePath
+from typing import IO, Any
+
+import click
+
+from researchbot.cli.common import data_option, given, json_option, print_json, print_table
+from researchbot.errors import UsageError
+from researchbot.monitoring import managing
+from researchbot.monitoring.overview import SourceStatus, overview, source_status
+from researchbot.store.archive import Archive
+from researchbot.store.checks import Check, Checks
+from researchbot.store.files import dump_yaml
+from researchbot.store.sources import KEYS, Sources
+from researchbot.store.spelling import choice, snake_case
+from researchbot.text import plural, printable
+from researchbot.times import show_time
+
+CHECKS_SHOWN = 10
+_STATUSES = ("active", "pending_review", "deprecated")
+
+_OPTIONS = [
+    click.option("--name", help="What issues call it."),
+    click.option("--type", "source_type", metavar="TYPE", help="primary, derived or reference."),
+    click.option(
+        "--frequency",
+        "update_frequency",
+        metavar="HOW_OFTEN",
+        help="frequent (6 hours), daily, weekly, monthly or unknown (daily).",
+    ),
+    click.option("--status", metavar="STATUS", help="active, pending_review or deprecated."),
+    click.option("--crawlable/--single-page", default=None, help="A site, or the one page."),
+    click.option("--scope", metavar="path|host|domain", help="How far a site's crawl goes."),
+    click.option("--max-pages", metavar="N", help="Pages in a site's crawl."),
+    click.option("--max-depth", metavar="N", help="Links from the start URL."),
+    click.option("--include", multiple=True, metavar="GLOB", help="Crawl only URLs like this."),
+    click.option("--exclude", multiple=True, metavar="GLOB", help="Skip URLs like this."),
+    click.option("--render/--no-render", default=None, help="Run JavaScript in Chromium."),
+    click.option("--content", metavar="main|full", help="Keep the main content, or all."),
+    click.option("--keep", multiple=True, metavar="CSS", help="Only this is content."),
+    click.option("--drop", multiple=True, metavar="CSS", help="This is not content."),
+    click.option("--ignore", multiple=True, metavar="REGEX", help="Text that may change."),
+    click.option("--ignore-order/--report-order", default=None, help="Whether order counts."),
+    click.option(
+        "--header",
+        "headers",
+        multiple=True,
+        metavar="NAME=VARIABLE",
+        help="A request header, and the environment variable that holds its value.",
+    ),
+    data_option,
+]
+
+
+def _source_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return function
+
+
+def _values(options: dict[str, Any]) -> dict[str, Any]:
+    values = given(**options)
+    if "headers" in values:
+        values["headers"] = dict(pair.partition("=")[::2] for pair in values["headers"])
+    return values
+
+
+def _say(line: str, *, err: bool = False) -> None:
+    click.echo(printable(line), err=err)
+
+
+@click.group("sources")
+def command() -> None:
+    """Keep the list of what is watched.
+
+    SOURCE is a source's URL, name, hash or file name.
+    """
+
+
+@command.command()
+@click.argument("url")
+@_source_options
+def add(url: str, archive: Archive, **options: Any) -> None:
+    """Watch a page, or with --crawlable a site."""
+    values = _values(options)
+    source, is_new = managing.add_source(archive, {"url": url, **values})
+    if not is_new:
+        unused = " Nothing was changed: use `researchbot sources edit`." if values else ""
+        _say(f"{source.url} is a source already, in {source.path}.{unused}")
+        return
+    _say(f"Added {source.url} in {source.path}")
+    if not source.last_content_hash:
+        step = "run` fetches" if source.status == "active" else "sources approve` activates"
+        _say(f"Next: `researchbot {step} it.")
+
+
+@command.command("list")
+@click.option("--status", metavar="STATUS", help="Only sources with this status.")
+@click.option("--all", "everything", is_flag=True, help="Removed sources too.")
+@json_option
+@data_option
+def list_sources(status: str | None, everything: bool, as_json: bool, archive: Archive) -> None:
+    """List the sources, with their health and next check."""
+    archive.require()
+    if status and choice(status) not in _STATUSES:
+        raise UsageError(f"--status must be one of {', '.join(_STATUSES)}, not {status!r}")
+    wanted = (choice(status),) if status else _STATUSES if everything else _STATUSES[:2]
+    found = overview(archive)
+    sources = [source for source in found.sources if source.status in wanted]
+    if as_json:
+        print_json(sources)
+    else:
+        print_table(
+            ("NAME", "STATUS", "TYPE", "FREQUENCY", "HEALTH", "NEXT CHECK", "URL"),
+            (
+                (
+                    s.name,
+                    s.status,
+                    s.source_type,
+                    s.update_frequency,
+                    s.health,
+                    next_check(s),
+                    s.url,
+                )
+                for s in sources
+            ),
+        )
+    report_faults(sources, found.errors)
+    raise SystemExit(1 if found.errors else 0)
+
+
+def next_check(source: SourceStatus) -> str:
+    if source.status != "active":
+        return "-"
+    when = show_time(source.next_check) if source.next_check else "next run"
+    return f"{when} (overdue)" if source.overdue else when
+
+
+def detail(check: Check | None) -> str:
+    """Why a check failed, or what it dismissed."""
+    if check is None:
+        return ""
+    reasons = ", ".join(sorted({noise.reason for noise in check.noise}))
+    parts = [
+        ": ".join(filter(None, [check.cause, check.reason])),
+        f"issue {check.issue}" if check.issue else "",
+        f"dismissed {check.noise_count:,} as noise: {reasons}" if check.noise else "",
+    ]
+    return "; ".join(filter(None, parts)) or (f"by {check.method}" if check.method else "")
+
+
+def report_faults(sources: Iterable[SourceStatus], errors: Iterable[str]) -> None:
+    for source in sources:
+        for warning in source.warnings:
+            _say(f"warning: {source.file}: {warning}", err=True)
+    for error in errors:
+        _say(f"error: {error}", err=True)
+
+
+@command.command()
+@click.argument("name", metavar="SOURCE")
+@json_option
+@data_option
+def show(name: str, as_json: bool, archive: Archive) -> None:
+    """Show a source and its latest checks."""
+    archive.require()
+    source = source_status(archive, Sources(archive).require(name))
+    checks = list(deque(Checks(archive, source.source_hash), CHECKS_SHOWN))
+    report_faults([source], [])
+    if as_json:
+        print_json(source.model_dump() | {"checks": checks})
+        return
+    values = source.model_dump(mode="json", include={*KEYS, "file", "health"})
+    shown = {key: values[key] for key in ("url", *values) if values[key] not in (None, [], {})}
+    click.echo(dump_yaml(shown))
+    rows = ((show_time(check.at), check.verdict, detail(check)) for check in checks)
+    print_table(("CHECKED", "VERDICT", "DETAIL"), rows)
+    for noise in checks[-1].noise if checks else ():
+        _say(f"  {noise.reason}: {noise.before!r} -> {noise.after!r}")
+
+
+@command.command()
+@click.argument("name_given", metavar="SOURCE")
+@click.option("--url", metavar="URL", help="A new address. The history stays with the source.")
+@click.option("--unset", multiple=True, metavar="KEY", help="Put a key back to its default.")
+@_source_options
+def edit(name_given: str, unset: tuple[str, ...], archive: Archive, **options: Any) -> None:
+    """Change a source. A list such as --keep replaces the old one."""
+    archive.require()
+    source = Sources(archive).require(name_given)
+    values = dict.fromkeys(map(snake_case, unset)) | _values(options)
+    if not values:
+        raise UsageError(f"give an option to change, or edit {source.path}")
+    _say(f"Changed {managing.edit_source(archive, source, values).path}")
+
+
+def _set_status(archive: Archive, names: Iterable[str], status: str, said: str) -> None:
+    archive.require()
+    for source in [Sources(archive).require(name) for name in names]:
+        _say(said.format(managing.edit_source(archive, source, {"status": status}).url))
+
+
+@command.command()
+@click.argument("names", metavar="SOURCE...", nargs=-1, required=True)
+@data_option
+def approve(names: tuple[str, ...], archive: Archive) -> None:
+    """Make sources active."""
+    _set_status(archive, names, "active", "Approved {}")
+
+
+@command.command()
+@click.argument("names", metavar="SOURCE...", nargs=-1, required=True)
+@data_option
+def remove(names: tuple[str, ...], archive: Archive) -> None:
+    """Stop watching sources. They become deprecated, and all evidence stays."""
+    _set_status(
+        archive, names, "deprecated", "Removed {}: it is deprecated, and its evidence stays."
+    )
+
+
+@command.command("import")
+@click.argument("file", type=click.File("rb"))
+@json_option
+@_source_options
+def import_list(file: IO[bytes], as_json: bool, archive: Archive, **options: Any) -> None:
+    """Add the sources in a list of URLs, or a CSV, YAML or JSON file ("-" is standard input).
+
+    Options apply to entries that don't say otherwise. Known sources are left as they are.
+    """
+    name = getattr(file, "name", "-")
+    content = file.read(managing.MAX_IMPORT_BYTES + 1)
+    try:
+        report = managing.import_sources(archive, content, PurePath(name).suffix, _values(options))
+    except UsageError as error:
+        raise UsageError(f"{name}: {error}") from None
+    if as_json:
+        print_json(report)
+    else:
+        _say(f"Added {plural(len(report.added), 'source')}; {len(report.known):,} known already.")
+    for note in report.notes:
+        _say(f"note: {name}: {note}", err=True)
+    report_faults([], (f"{name}: {problem}" for problem in report.problems))
+    raise SystemExit(UsageError.exit_code if report.problems else 0)

@@ -1,0 +1,182 @@
+"""`researchbot run`: check what is due, fetch what is new or changed, and tell the issues."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from pydantic import BaseModel
+from scrapy.crawler import AsyncCrawlerRunner
+
+from researchbot.changes.schedule import type_rank
+from researchbot.errors import ResearchbotError
+from researchbot.issues.delivery import deliver_or_explain
+from researchbot.launch import run_spider
+from researchbot.monitoring import acquiring
+from researchbot.monitoring.acquiring import Job, Reason
+from researchbot.monitoring.findings import MonitorReport
+from researchbot.monitoring.session import Session
+from researchbot.monitoring.summary import summarize
+from researchbot.spiders.monitor import MonitorSpider
+from researchbot.spiders.site import PageSpider, SiteCrawlSpider
+from researchbot.store.checks import Checks
+from researchbot.store.sources import Source, read_source
+from researchbot.store.state import is_crawling
+from researchbot.text import plural
+from researchbot.urls import host_of
+
+HOSTS_AT_ONCE = 16
+_QUIET = {"PRINT_SUMMARY": False}
+
+
+class Acquisition(BaseModel):
+    url: str
+    reason: Reason
+    outcome: str = "postponed"
+    """planned, completed, paused, failed or postponed."""
+    pages: int = 0
+    error: str | None = None
+    notes: list[str] = []
+
+
+class CycleReport(MonitorReport):
+    acquisitions: list[Acquisition] = []
+
+    def summary(self, *, verbose: bool = False) -> list[str]:
+        lines = []
+        for one in self.acquisitions:
+            routine = (one.reason, one.outcome, one.notes) == ("scheduled", "completed", [])
+            if verbose or not routine:
+                pages = [plural(one.pages, "page")] if one.pages else []
+                said = "; ".join(filter(None, [one.reason, *pages, one.error, *one.notes]))
+                lines.append(f"{one.outcome:9} {one.url} ({said})")
+        checks = summarize(self, verbose=verbose)
+        return checks + lines if self.results or not lines or self.dry_run else lines
+
+
+class _Checker(MonitorSpider):
+    delivers = False  # An issue about a site may yet grow.
+
+
+class _Site(SiteCrawlSpider):
+    our_fault = False
+    """A site that can't be crawled is a finding. A full disk is a failure of the run."""
+
+    def fail(self, error: BaseException) -> None:
+        self.our_fault |= type(error) is not ResearchbotError
+        super().fail(error)
+
+
+class _Page(_Site, PageSpider):
+    pass
+
+
+class Cycle:
+    def __init__(self, runner: AsyncCrawlerRunner, max_pages: int) -> None:
+        self._runner = runner
+        self._budget = max_pages
+        self._stopped = False
+        self._records: dict[str, Acquisition] = {}
+
+    async def run(self, arguments: dict[str, Any]) -> CycleReport:
+        """`arguments` are the monitor's, less its mode."""
+        checker = await run_spider(
+            self._runner, _Checker, arguments | {"mode": "updates-only"}, _QUIET
+        )
+        self._session = session = checker.session
+        if not checker.stopping and not session.outage:
+            jobs = await self._plan(session)
+            if not session.dry_run:
+                await self._share_out(jobs)
+        if self._stopped or checker.interrupted:
+            session.report.problems.append("interrupted; the next run goes on from here")
+        elif not session.dry_run:
+            timeout = checker.settings.getfloat("DOWNLOAD_TIMEOUT")
+            session.report.problems += await asyncio.to_thread(
+                deliver_or_explain, session.outbox, timeout
+            )
+        return CycleReport(**dict(session.report), acquisitions=list(self._records.values()))
+
+    async def _plan(self, session: Session) -> list[Job]:
+        verdicts = {r.url: r.verdict for r in session.report.results if r.verdict != "acquired"}
+        jobs = []
+        for source in session.sources:
+            with session.sparing_others(source):
+                if job := acquiring.plan(session, source, verdicts.get(source.url)):
+                    if not session.dry_run:
+                        async with self._holding(source):
+                            acquiring.begin(session, job)
+                    jobs.append(job)
+        jobs.sort(key=lambda job: (type_rank(job.source.source_type), job.waiting_since))
+        outcome = "planned" if session.dry_run else "postponed"
+        for job in jobs:
+            url = job.source.url
+            self._records[url] = Acquisition(url=url, reason=job.reason, outcome=outcome)
+        return jobs
+
+    async def _share_out(self, jobs: list[Job]) -> None:
+        """Give each host an equal share of the pages, then share what is left among the rest."""
+        hosts: defaultdict[str, deque[Job]] = defaultdict(deque)
+        for job in jobs:
+            hosts[host_of(job.source.url)].append(job)
+        places = asyncio.Semaphore(HOSTS_AT_ONCE)
+        while self._budget > 0 and not self._stopped:
+            queues = [queue for queue in hosts.values() if queue][: self._budget]
+            if not queues:
+                break
+            share = self._budget // len(queues)
+            await asyncio.gather(*(self._serve(queue, share, places) for queue in queues))
+
+    async def _serve(self, queue: deque[Job], share: int, places: asyncio.Semaphore) -> None:
+        """Go once through a host's jobs. One that has more to fetch waits for the next round."""
+        async with places:
+            for left in range(len(queue), 0, -1):
+                if min(share, self._budget) <= 0 or self._stopped:
+                    return
+                job = queue.popleft()
+                with self._session.sparing_others(job.source):
+                    used, unfinished = await self._acquire(job, max(share // left, 1))
+                    share -= used
+                    self._budget -= used
+                    if unfinished:
+                        queue.append(job)
+
+    async def _acquire(self, job: Job, limit: int) -> tuple[int, bool]:
+        """Return the pages fetched, and whether only the limit ended the crawl."""
+        source, session = job.source, self._session
+        record = self._records[source.url]
+        kind = _Site if source.crawlable else _Page
+        try:
+            arguments = {"url": source.url, "max_pages_per_run": limit}
+            spider = await run_spider(self._runner, kind, arguments, _QUIET)
+        except ResearchbotError as error:
+            if is_crawling(session.archive, source.source_hash):
+                return 0, False  # Another run got there first.
+            record.outcome, record.error = "failed", str(error)
+            raise
+        self._stopped |= spider.interrupted
+        used = spider.health.statuses["fetched"]
+        record.pages += used
+        record.error = str(spider.failure) if spider.failure else None
+        record.outcome = "failed" if spider.failure else spider.state.status
+        if spider.our_fault:
+            self._budget = 0
+            raise spider.failure
+        assert source.path is not None
+        async with self._holding(source):
+            record.notes += acquiring.conclude(session, job, read_source(source.path), record.error)
+        job.reason = "paused"
+        return used, bool(
+            used and not record.error and spider.state.stop_reason == "max_pages_per_run"
+        )
+
+    @asynccontextmanager
+    async def _holding(self, source: Source) -> AsyncIterator[None]:
+        lock = Checks(self._session.archive, source.source_hash).lock()
+        while not lock.acquire():
+            await asyncio.sleep(0.05)
+        try:
+            yield
+        finally:
+            lock.release()

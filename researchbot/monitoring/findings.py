@@ -1,0 +1,102 @@
+"""What one check found, on its way from the spider to the outbox and the source's file."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+from http.client import responses
+
+from pydantic import BaseModel
+
+from researchbot.changes import Passage
+from researchbot.changes.schedule import DEGRADED_AFTER
+from researchbot.monitoring.judging import Judgement
+from researchbot.store.checks import Cause, Check, Watch
+from researchbot.store.evidence import Capture
+from researchbot.store.sources import Source
+
+GONE_STATUSES = (404, 410)
+_BLOCKED_STATUSES = (401, 402, 403, 406, 407, 429, 451)
+
+
+class CheckFailedError(Exception):
+    """The source could not be checked. That is a finding, not a failure of the run."""
+
+    def __init__(
+        self, cause: Cause, reason: str, status: int | None = None, wait: timedelta | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.cause, self.reason, self.status, self.wait = cause, reason, status, wait
+
+    @classmethod
+    def of_status(cls, status: int, wait: timedelta | None) -> "CheckFailedError":
+        cause: Cause = "server-error"
+        if status in GONE_STATUSES + _BLOCKED_STATUSES:
+            cause = "gone" if status in GONE_STATUSES else "blocked"
+        return cls(cause, f"HTTP {status} {responses.get(status, '')}".strip(), status, wait)
+
+
+@dataclass(repr=False)
+class Finding:
+    source: Source
+    """As it was before the check."""
+    watch: Watch
+    """As it is to be saved."""
+    check: Check
+    last: Check | None = None
+    capture: Capture | None = None
+    """Set when a body was read and understood."""
+    judgement: Judgement | None = None
+    retry_after: timedelta | None = None
+    our_fault: bool = False
+    """Whether a failure is put down to this machine, and so not held against the source."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def is_news(self) -> bool:
+        """Whether the content is to be reported, in an issue or a comment."""
+        return bool(self.judgement and self.judgement.changed) and self.check.verdict != "flapping"
+
+    @property
+    def is_confirmed_gone(self) -> bool:
+        return self.check.cause == "gone" and self.last is not None and self.last.cause == "gone"
+
+    @property
+    def is_access_news(self) -> bool:
+        """Whether an access problem is to be reported, or one that was reported is over."""
+        if self.check.verdict != "failed":
+            return self.watch.access_issue is not None
+        degraded = self.source.check_failures + 1 >= DEGRADED_AFTER
+        return not self.our_fault and (degraded or self.is_confirmed_gone)
+
+    def result(self) -> "Result":
+        comparison = self.judgement and self.judgement.comparison
+        return Result(
+            **dict(self.check),
+            url=self.source.url,
+            name=self.source.name,
+            passages=comparison.passages[:MAX_PASSAGES] if comparison else [],
+            notes=self.notes,
+        )
+
+
+MAX_PASSAGES = 20
+
+
+class Result(Check):
+    """A check as `--json` and `scrapy crawl monitor -O FILE` give it."""
+
+    url: str
+    name: str
+    passages: list[Passage] = []
+    notes: list[str] = []
+    """What a person should hear of. A check with none is not mentioned."""
+
+
+class MonitorReport(BaseModel):
+    """What a run of the monitor found."""
+
+    dry_run: bool = False
+    results: list[Result] = []
+    postponed: int = 0
+    """Due sources that were left for the next run."""
+    problems: list[str] = []
+    """Why the run could not do all of its job."""

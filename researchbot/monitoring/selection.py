@@ -1,0 +1,40 @@
+"""Which sources are due, and in what order."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from researchbot.changes import schedule
+from researchbot.store.sources import Source
+from researchbot.urls import host_of
+
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+def planned_check(source: Source) -> datetime | None:
+    """When the source is next due. None means at the next run."""
+    planned = source.next_check_after
+    if planned is None or source.check_failures:
+        return planned
+    return schedule.rescheduled(source.update_frequency, source.last_checked, planned)
+
+
+def is_due(source: Source, now: datetime) -> bool:
+    return schedule.is_due(now, planned_check(source), source.check_failures)
+
+
+def in_order(sources: Iterable[Source], now: datetime) -> list[Source]:
+    """Primary sources first. Within a type, hosts take turns, each with its most pressing."""
+
+    def pressure(source: Source) -> tuple[int, datetime]:
+        level = schedule.urgency(source.source_type, source.added_at, now)
+        return schedule.URGENCIES.index(level), source.next_check_after or _NEVER
+
+    turns: Counter[tuple[int, str]] = Counter()
+
+    def place(source: Source) -> tuple[int, int]:
+        rank = schedule.type_rank(source.source_type)
+        turns[rank, host_of(source.url)] += 1
+        return rank, turns[rank, host_of(source.url)]
+
+    return sorted(sorted(sources, key=pressure), key=place)

@@ -1,0 +1,203 @@
+"""The monitor's seven tools. The spider and its pipelines do all their work through them."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
+
+from researchbot.changes.schedule import next_check
+from researchbot.errors import UsageError
+from researchbot.issues import quoting, texts
+from researchbot.monitoring.findings import Finding
+from researchbot.monitoring.probe import QUIET_DAYS, Probe
+from researchbot.monitoring.selection import in_order, is_due
+from researchbot.monitoring.session import Session
+from researchbot.store.checks import Check, Checks, Versions
+from researchbot.store.evidence import sha256
+from researchbot.store.outbox import Issue
+from researchbot.store.sources import Source, Sources
+from researchbot.text import plural
+from researchbot.times import now, show_time
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+MAX_UNNOTED = 50
+
+
+class Tool(NamedTuple):
+    function: Callable[..., object]
+    read_only: bool
+
+
+TOOLS: dict[str, Tool] = {}
+
+
+def _tool(
+    *, read_only: bool
+) -> Callable[[Callable[Concatenate[Session, P], T]], Callable[Concatenate[Session, P], T]]:
+    """Register a tool, and hold each call to the session's mission."""
+
+    def register(
+        function: Callable[Concatenate[Session, P], T],
+    ) -> Callable[Concatenate[Session, P], T]:
+        @wraps(function)
+        def call(session: Session, /, *args: P.args, **kwargs: P.kwargs) -> T:
+            subject = next(iter((*args, *kwargs.values())), None)
+            source = subject.source if isinstance(subject, Finding) else subject
+            session.admit(function.__name__, source if isinstance(source, Source) else None)
+            if session.dry_run and not read_only:
+                raise UsageError(f"{function.__name__} writes, and this is a dry run")
+            return function(session, *args, **kwargs)
+
+        TOOLS[function.__name__] = Tool(call, read_only)
+        return call
+
+    return register
+
+
+@_tool(read_only=True)
+def get_sources_pending_initial(session: Session) -> list[Source]:
+    """List the active sources that have never been acquired, most pressing first."""
+    return in_order((s for s in session.sources if not s.last_content_hash), now())
+
+
+@_tool(read_only=True)
+def get_sources_due_for_check(session: Session, *, force: bool = False) -> list[Source]:
+    """List the acquired, active sources that are due, most pressing first."""
+    moment = now()
+    acquired = (source for source in session.sources if source.last_content_hash)
+    return in_order((source for source in acquired if force or is_due(source, moment)), moment)
+
+
+@_tool(read_only=True)
+async def check_source_for_changes(session: Session, source: Source) -> Finding:
+    """Check a source by ETag, Last-Modified or content. One never acquired gets no request."""
+    if not source.last_content_hash:
+        watch = Checks(session.archive, source.source_hash).watch()
+        return Finding(source, watch, Check(at=now(), verdict="initial"))
+    if session.spider is None:
+        raise UsageError("a check needs the network: use `async with open_session(...)`")
+    return await Probe(session.spider, source).run()
+
+
+@_tool(read_only=False)
+def create_initial_acquisition_issue(session: Session, finding: Finding) -> str:
+    """Ask for a source to be acquired, or close that issue once it is. Return the issue's key."""
+    source = finding.source
+    key = finding.check.issue = texts.initial_key(source)
+    if not source.last_content_hash:
+        _file(session, finding, texts.initial_acquisition(source))
+        return key
+    summary = f"Acquired: {plural(max(source.total_pages_acquired, 1), 'page')}."
+    if source.acquired_path:
+        summary += f" The source's own page is in {quoting.code(source.acquired_path)}."
+    issue = session.outbox.get(key)
+    if issue and issue.state == "open":
+        session.outbox.comment(key, texts.comment("acquired", summary), close=True)
+        finding.notes.append(f"closed {session.outbox.path(key)}")
+    return key
+
+
+@_tool(read_only=False)
+def create_content_update_issue(session: Session, finding: Finding) -> str:
+    """Keep the response and report its change, as a comment if the page only went back."""
+    source, watch, check = finding.source, finding.watch, finding.check
+    capture, judgement = finding.capture, finding.judgement
+    if not (finding.is_news and capture and judgement):
+        raise UsageError(f"the check of {source.url} found no change to report")
+    check.version = Versions(session.archive).keep(source.source_hash, capture, judgement.page)
+    comparison, before = judgement.comparison, watch.baseline if judgement.has_baseline else None
+    etag, modified = capture.headers.get("etag"), capture.headers.get("last-modified")
+    update = texts.Update(check, comparison, judgement.content_hash, etag, modified, before)
+    # Found again after a crash, with another clock on the page, the event has the same name.
+    content = comparison.signature if comparison else judgement.content_hash
+    if not comparison and judgement.has_baseline:
+        content = sha256(capture.body)
+    event = texts.digest(watch.reports, watch.baseline, content)
+    key = watch.change_issue
+    if check.verdict == "reverted" and key and session.outbox.get(key):
+        session.outbox.comment(key, texts.reverted(event, update, QUIET_DAYS))
+        finding.notes.append(f"commented on {session.outbox.path(key)}")
+        watch.reverted_at = check.at
+    else:
+        key = _file(session, finding, texts.content_update(source, event, update))
+        watch.reverted_at = None
+    watch.baseline, watch.previous = check.version, before
+    watch.change_issue, watch.flapping = key, False
+    watch.unnoted_issues = [*dict.fromkeys([*watch.unnoted_issues, key])][-MAX_UNNOTED:]
+    watch.reports += 1
+    check.issue = key
+    return key
+
+
+@_tool(read_only=False)
+def report_source_access_problem(session: Session, finding: Finding) -> str | None:
+    """File one issue for a source that can't be checked, and close it when a check succeeds."""
+    watch, check, outbox = finding.watch, finding.check, session.outbox
+    key = watch.access_issue
+    if check.verdict != "failed":
+        said = f"The source was checked again on {show_time(check.at)}."
+        if key and outbox.comment(key, texts.comment("recovered", said), close=True):
+            finding.notes.append(f"recovered, closed {outbox.path(key)}")
+        watch.access_issue = None
+    elif key is None:
+        while True:
+            watch.outages += 1
+            issue = texts.access_problem(finding.source, watch.outages, check)
+            known = outbox.get(issue.key)
+            if known is None or known.state == "open":
+                break
+        key = watch.access_issue = _file(session, finding, issue)
+    elif finding.is_confirmed_gone and (known := outbox.get(key)):
+        news = texts.comment("gone", "The problem has changed.", *texts.failure(check))
+        if "**Problem**: gone" not in known.body and outbox.comment(key, news):
+            finding.notes.append(f"commented on {outbox.path(key)}")
+    check.issue = check.issue or key
+    return key
+
+
+@_tool(read_only=False)
+def update_source_monitoring_metadata(session: Session, finding: Finding) -> Source:
+    """Log the check, and save the source's validators, failures and next check.
+
+    Call it last: once the new validators are saved, the change will not be found again.
+    """
+    source, check, watch = finding.source, finding.check, finding.watch
+    capture, judgement = finding.capture, finding.judgement
+    if finding.is_news and check.issue is None:
+        raise UsageError(f"report the change in {source.url} before saving its new state")
+    changes: dict[str, object] = {}
+    if capture and check.verdict != "flapping":
+        changes["last_etag"] = capture.headers.get("etag")
+        changes["last_modified_header"] = capture.headers.get("last-modified")
+    if capture and judgement and (finding.is_news or not judgement.has_baseline):
+        changes["last_content_hash"] = judgement.content_hash
+        if not finding.is_news:
+            versions = Versions(session.archive)
+            watch.baseline = versions.keep(source.source_hash, capture, judgement.page)
+            check.version = watch.baseline
+    if source.last_content_hash and not finding.our_fault:
+        changes |= _schedule(session, finding)
+    checks = Checks(session.archive, source.source_hash)
+    checks.append(check)
+    checks.save(watch)
+    return Sources(session.archive).update(source, **changes) if changes else source
+
+
+def _schedule(session: Session, finding: Finding) -> dict[str, object]:
+    check, frequency = finding.check, finding.source.update_frequency
+    failures = finding.source.check_failures + 1 if check.verdict == "failed" else 0
+    if not failures:
+        # Counted from the check itself, the end of a long run would miss the next one.
+        due = next_check(session.started_at, frequency)
+    elif check.cause == "gone" and not finding.is_confirmed_gone and not finding.retry_after:
+        due = check.at
+    else:
+        due = next_check(check.at, frequency, failures, finding.retry_after)
+    return {"last_checked": check.at, "check_failures": failures, "next_check_after": due}
+
+
+def _file(session: Session, finding: Finding, issue: Issue) -> str:
+    session.outbox.file(issue)
+    finding.notes.append(f"filed {session.outbox.path(issue.key)}")
+    return issue.key

@@ -1,0 +1,45 @@
+"""Puts what the monitor found in the outbox, and sends the outbox to GitHub at the end."""
+
+import asyncio
+from typing import TYPE_CHECKING, Self, cast
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+
+from researchbot.issues.delivery import deliver_or_explain
+from researchbot.monitoring import toolkit
+from researchbot.monitoring.findings import Finding
+
+if TYPE_CHECKING:
+    from researchbot.spiders.monitor import MonitorSpider
+
+
+class IssuePipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._spider = cast("MonitorSpider", crawler.spider)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_item(self, item: Finding) -> Finding:
+        session = self._spider.session
+        if session.dry_run:
+            return item
+        with session.sparing_others(item.source):
+            if item.check.verdict == "initial":
+                toolkit.create_initial_acquisition_issue(session, item)
+            if item.is_news:
+                toolkit.create_content_update_issue(session, item)
+            if item.is_access_news and item.check.verdict != "initial":
+                toolkit.report_source_access_problem(session, item)
+            return item
+        raise DropItem("its issue was not filed", log_level="DEBUG")
+
+    async def close_spider(self) -> None:
+        spider, session = self._spider, self._spider.session
+        if spider.writes and spider.delivers and not spider.stopping:
+            timeout = spider.settings.getfloat("DOWNLOAD_TIMEOUT")
+            session.report.problems += await asyncio.to_thread(
+                deliver_or_explain, session.outbox, timeout
+            )

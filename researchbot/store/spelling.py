@@ -1,0 +1,39 @@
+"""Keys and values of a source as people write them."""
+
+import re
+from datetime import date
+from typing import Any
+
+from researchbot.errors import UsageError
+from researchbot.times import parse_time
+
+_SYNONYMS = {
+    "pending": "pending_review",
+    "secondary": "derived",
+    "tertiary": "reference",
+}
+
+
+def snake_case(written: object) -> str:
+    """`Update Frequency`, `updateFrequency` and `update-frequency` are one key."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", str(written))
+    return re.sub(r"[\W_]+", "_", name).strip("_").lower()
+
+
+def choice(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    word = snake_case(value.lower())
+    return _SYNONYMS.get(word, word)
+
+
+def moment(value: Any) -> Any:
+    """Let pydantic have ISO dates, and read the others unless they are ambiguous."""
+    if isinstance(value, date) or re.match(r"\d{4}-\d\d-\d\dT", str(value)):
+        return value
+    if re.fullmatch(r"[\d.]{1,7}", str(value)):  # Perhaps a spreadsheet's count of days.
+        raise ValueError(f"{value!r} is not a date; write it as 2026-03-14")
+    try:
+        return parse_time(str(value))
+    except UsageError as error:
+        raise ValueError(str(error)) from None
