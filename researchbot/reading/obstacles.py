@@ -90,17 +90,21 @@ _ASIDE = _pattern(r"©|copyright|all rights reserved|powered by|privacy|terms of
 _SENTENCE_END = re.compile(r"[.!?…]+(?: |$)")
 _TITLE_PARTS = re.compile(r" [|·–—-] ")
 _FURNITURE = _pattern(r"nav|footer|contentinfo|banner|cookie|menu")
+_PASSWORD = 'input[type=password i]:not([hidden] *, dialog *, .modal *, [id*="hidden"] *)'
 _MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app], [ng-view]"
 _WAITING = _pattern(r"\bloading\b|javascript")
 
 
-def page_obstacle(outline: Outline, title: str, *, password: bool) -> Obstacle | None:
-    """Judge an HTML page. `password` says that it asks for exactly one."""
+def page_obstacle(tree: LexborHTMLParser, outline: Outline, title: str) -> Obstacle | None:
+    """Judge an HTML page."""
     if len(outline.runs) > MAX_RUNS:
         return None
     runs = _own_runs(outline)
     if any(run.tag == "pre" for run in runs) and len(runs) > 1:
         return None
+    if sum(len(run.text) for run in runs) > MAX_TEXT + MAX_LINK_TEXT:
+        return None
+    password = len(tree.css(_PASSWORD)) == 1
     labels = [run for run in runs if run.linked and not _SMALL_TALK["login"].search(run.text)]
     if sum(run.linked for run in runs) > MAX_LINK_TEXT or (password and len(labels) > 2):
         return None
@@ -124,7 +128,7 @@ def text_obstacle(texts: list[str], title: str = "", *, password: bool = False) 
         if not other or obstacle == "challenge":
             said = said or any(map(statement.fullmatch, titles))
         if obstacle == "login" and password:
-            said = not other or any(map(talk.search, sentences))
+            said = any(map(talk.search, sentences or titles)) or not (sentences or titles)
         if said and _are_names(other, obstacle, sentences[:1] + titles):
             return obstacle
     return None

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
 from researchbot.reading.page import UnreadableError
@@ -47,7 +47,8 @@ def parse_text(text: str) -> LexborHTMLParser:
 
 
 def _parse(text: str) -> LexborHTMLParser:
-    tree = LexborHTMLParser(text)
+    # With events, each <option> makes the parser look at all the earlier ones.
+    tree = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
     if tree.css_first(_TOO_DEEP) is not None:
         raise UnreadableError(f"elements are nested more than {MAX_NESTING} deep")
     return tree

@@ -26,9 +26,8 @@ def survey(tree: LexborHTMLParser, url: str, options: ReadOptions) -> tuple[Page
     # Both lists are taken first, so that a selector sees the page as it was served.
     kept = [node for selector in options.keep for node in tree.css(selector)]
     dropped = [node for selector in options.drop for node in tree.css(selector)]
-    password = len(tree.css("input[type=password i]")) == 1
     outline = page_outline(tree, resolver, [])
-    page.obstacle = page_obstacle(outline, page.title, password=password)
+    page.obstacle = page_obstacle(tree, outline, page.title)
     if page.obstacle is None and is_shell(tree, outline):
         page.flags.append("javascript-shell")
     if kept or dropped:

@@ -29,6 +29,8 @@ OBSTACLES = [
 ORDINARY = [
     "",
     "<p>Fee 10",
+    "<title>Best first spade?</title><form><input type=password></form>",
+    f"<div hidden>{FORM}</div>",
     "<h1>Closed today</h1><p>Sorry. Please try again later.",
     "<h1>404 Not Found</h1><p>This status code means that the server cannot find the resource.",
     "<h1>503 Service Unavailable</h1><p>Send a Retry-After header with it.",
