@@ -6,6 +6,7 @@ any Deferred; wrap other coroutines in `scrapy.utils.defer.deferred_from_coro`.
 
 import inspect
 import os
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ import pytest_twisted
 from click.testing import CliRunner
 
 from researchbot.store.archive import Archive
+from researchbot.urls import is_ip
 from tests.support.services import RedisServer
 from tests.support.site import Site
 
@@ -127,3 +129,27 @@ def shell(spawn):
         return subprocess.CompletedProcess(command, process.returncode, out, err)
 
     return run
+
+
+@pytest.fixture
+def resolver(monkeypatch):
+    """A stand-in for DNS: host name -> address. No other name is found."""
+    names, real = {}, socket.getaddrinfo
+
+    def getaddrinfo(host, *arguments, **options):
+        address = names.get(host, host)
+        address = address() if callable(address) else address
+        if not is_ip(address):
+            raise socket.gaierror(socket.EAI_NONAME, "not known")
+        return real(address, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    return names
+
+
+@pytest.fixture
+def web(make_site, resolver, monkeypatch):
+    """A site behind `http_proxy` that plays any public host. Its paths are whole URLs."""
+    proxy = make_site()
+    monkeypatch.setenv("http_proxy", proxy.origin)
+    return proxy

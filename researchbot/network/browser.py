@@ -46,7 +46,9 @@ _WATCH_TIMERS = f"""{{
   window.clearTimeout = id => {{ pending.delete(id); cancel(id); }};
   Object.defineProperty(window, "__pendingTimers", {{get: () => pending.size}});
 }}"""
-_PULSE = "[window.__pendingTimers, document.documentElement?.outerHTML.length]"
+_PULSE = """[
+  document.readyState == "loading", __pendingTimers, document.documentElement?.outerHTML.length
+]"""
 
 
 def require_browser(settings: BaseSettings) -> str:
@@ -100,7 +102,6 @@ class Browser:
         self._launch = self._launch or asyncio.create_task(self._start())
         handler = await asyncio.shield(self._launch)
         from playwright.async_api import Error
-        from scrapy_playwright.page import PageMethod
 
         tab = _Tab(answer)
         meta = {
@@ -111,12 +112,15 @@ class Browser:
                 "user_agent": self._crawler.settings["USER_AGENT"],
             },
             "playwright_page_init_callback": tab.open,
-            "playwright_page_methods": [PageMethod(tab.settle)],
+            # A page that tries to leave while it loads never sends its load event.
+            "playwright_page_goto_kwargs": {"wait_until": "commit"},
+            "playwright_include_page": True,
         }
         async with self._tabs:
             try:
                 async with asyncio.timeout(self._crawler.settings.getfloat("READER_TIMEOUT")):
-                    rendered = await handler.download_request(Request(url, meta=meta))
+                    await handler.download_request(Request(url, meta=meta))
+                    return (await tab.settled_dom()).encode(errors="replace")
             except TimeoutError:
                 raise FetchError("timeout", "rendering took longer than READER_TIMEOUT") from None
             except Error as error:
@@ -124,7 +128,6 @@ class Browser:
                 raise FetchError("server", f"the browser failed: {cause}") from None
             finally:
                 await tab.close()
-        return rendered.text.encode(errors="replace")
 
 
 class _Tab:
@@ -157,19 +160,21 @@ class _Tab:
             self._waiting -= 1
             self._answered += 1
 
-    async def settle(self, page: Any) -> None:
+    async def settled_dom(self) -> str:
         started = changed = time.monotonic()
         last = None
-        while (now := time.monotonic()) < started + MAX_SETTLE_SECONDS:
-            timers, size = await page.evaluate(_PULSE)
+        loading = True
+        while (now := time.monotonic()) < started + MAX_SETTLE_SECONDS or loading:
+            loading, timers, size = await self._page.evaluate(_PULSE)
             # After the first seconds, what still changes by itself is a clock or a carousel.
             early = now < started + MAX_TIMER_SECONDS * 1.5
             pulse = (self._answered, size if early else None)
-            if pulse != last or self._waiting or (timers and early):
+            if pulse != last or self._waiting or loading or (timers and early):
                 last, changed = pulse, now
             elif now - changed >= _QUIET_SECONDS:
-                return
+                break
             await asyncio.sleep(0.05)
+        return await self._page.content()
 
     async def close(self) -> None:
         if self._page is not None:

@@ -30,7 +30,7 @@ class Waiting(BaseModel):
     """A URL in the frontier."""
 
     url: str
-    depth: int
+    depth: int = 0
     found_on: str | None = None
     hops: int = 0
     tier: int = 1

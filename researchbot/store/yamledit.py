@@ -22,7 +22,7 @@ def set_keys(text: str, changes: dict[str, Any]) -> str:
 
 
 def _edit(text: str, changes: dict[str, Any]) -> str:
-    root = yaml.compose(text, YamlLoader)
+    root: Any = yaml.compose(text, YamlLoader)
     newline = "\r\n" if "\r\n" in text else "\n"
     edits = []
     for key, value in root.value:

@@ -1,0 +1,147 @@
+"""Budgets are exact, and nothing endless or oversized can eat them."""
+
+import gzip
+import json
+import random
+from datetime import date, timedelta
+
+from tests.support import stored
+from tests.support.site import Reply, page, redirect
+
+
+def hub(count):
+    return {"/": page("Home", *(f"/p/{n}" for n in range(count))), "*": lambda hit: page(hit.path)}
+
+
+async def test_a_crawl_goes_on_over_runs_with_no_url_twice(site, crawl_on_both, archive):
+    site.pages = hub(99)
+    spider = await crawl_on_both(site.url("/"), max_pages_per_run=50)
+    state = stored.state(archive)
+    assert (state["status"], state["stop_reason"]) == ("paused", "max_pages_per_run")
+    assert (state["visited_count"], len(state["frontier"]), spider.exit_code) == (50, 50, 0)
+    assert "50 URLs left" in spider.summary()[0]
+    await crawl_on_both(site.url("/"), max_pages_per_run=50)
+    state = stored.state(archive)
+    assert (state["status"], state["visited_count"], state["frontier"]) == ("completed", 100, [])
+    assert len(site.paths) == len(set(site.paths)) == 100
+
+
+async def test_max_pages_counts_stored_pages_and_can_be_raised(site, crawl_on_both, archive):
+    site.pages = hub(30) | {"/p/2": Reply(status=404), "/p/3": redirect("/p/4")}
+    await crawl_on_both(site.url("/"), max_pages=7)
+    state = stored.state(archive)
+    assert (state["status"], state["stop_reason"]) == ("completed", "max_pages")
+    assert (state["visited_count"], len(site.paths)) == (7, 9)
+    await crawl_on_both(site.url("/"), max_pages=12)
+    assert (stored.state(archive)["visited_count"], len(site.paths)) == (12, 14)
+    site.hits.clear()
+    await crawl_on_both(site.url("/"))  # A refresh, within the limit that is remembered.
+    assert (stored.state(archive)["visited_count"], len(site.paths)) == (12, 12)
+
+
+async def test_max_depth_is_exact_and_can_be_raised(site, crawl, archive):
+    site.pages = {f"/{n or ''}": page(f"Level {n}", f"/{n + 1}") for n in range(16)}
+    await crawl(site.url("/"), max_depth=10)
+    state = stored.state(archive)
+    assert (state["visited_count"], state["frontier"]) == (11, [])
+    assert stored.pages(archive)["/11"]["reason"] == "deeper than max_depth (10)"
+    await crawl(site.url("/"), max_depth=12)
+    assert site.paths[11:] == ["/11", "/12"]
+
+
+async def test_each_url_has_its_least_depth_whatever_answers_first(site, crawl_on_both, archive):
+    chance = random.Random(5)
+    links = {n: chance.sample(range(70), 2) for n in range(70)}
+    depths, edge = {0: 0}, [0]
+    for node in edge:
+        for target in links[node]:
+            if target not in depths:
+                depths[target] = depths[node] + 1
+                edge.append(target)
+    site.pages = {
+        f"/{n}": Reply(page(f"Page {n}", *map(str, links[n])), delay=chance.choice([0, 0, 0.15]))
+        for n in links
+    }
+    await crawl_on_both(site.url("/0"), scope="host", max_depth=5)
+    fetched = {p: e["depth"] for p, e in stored.pages(archive).items() if e["status"] == "fetched"}
+    assert fetched == {f"/{n}": depth for n, depth in depths.items() if depth <= 5}
+    assert len(site.paths) == len(fetched)
+
+
+async def test_a_long_frontier_overflows_into_its_own_file(site, crawl_on_both, archive):
+    site.pages = hub(1500)
+    await crawl_on_both(site.url("/"), max_pages_per_run=1)
+    state = stored.state(archive)
+    [overflow] = archive.crawls.glob("*/frontier_overflow.jsonl")
+    rest = [json.loads(line)["url"] for line in overflow.read_text().splitlines()]
+    assert (len(state["frontier"]), state["frontier_overflow_count"]) == (1000, 500)
+    assert [w["url"] for w in state["frontier"]] + rest == [
+        site.url(f"/p/{n}") for n in range(1500)
+    ]
+
+
+async def test_an_endless_calendar_ends_and_dated_posts_are_kept(site, crawl, archive):
+    def day(hit):
+        today = date.fromisoformat(hit.path.rpartition("=")[2])
+        near = [f"/events?day={today + timedelta(days)}" for days in (-1, 1, 7, 31)]
+        return page(f"Events on {today:%A %d %B %Y}", *near, text="Nothing is planned.")
+
+    rates = [f"/rates/{date(2026, 1, 1) + timedelta(n)}" for n in range(45)]
+    site.pages = {
+        "/": page("Home", "/events?day=2026-05-01", rates[0]),
+        "/robots.txt": "",
+        "*": day,
+    } | {
+        path: page("Rates", *rates[n + 1 : n + 2], text=f"One crown costs 1.{n:03} marks today.")
+        for n, path in enumerate(rates)
+    }
+    await crawl(site.url("/"), max_depth=1000, max_pages=400)
+    assert stored.state(archive)["stop_reason"] == "frontier_empty"
+    assert set(rates) <= set(site.paths)
+    assert any("endless calendar" in entry["reason"] for entry in stored.entries(archive))
+    before = set(site.paths)
+    await crawl(site.url("/"))
+    assert set(site.paths) == before
+
+
+async def test_a_url_past_a_limit_is_recorded_and_the_crawl_goes_on(site, crawl, archive):
+    long = "/" + "x" * 3000
+    starts = [
+        "/big",
+        "/bomb",
+        "/slow",
+        "/deep",
+        "/hop/0",
+        "/loop/a",
+        "/self",
+        "/ftp",
+        "/cut",
+        "/r/",
+    ]
+    site.pages = {
+        "/": page("Home", *starts, long, "/fine"),
+        "/big": "x" * 200_000,
+        "/bomb": Reply(gzip.compress(b"x" * 10**7), headers={"Content-Encoding": "gzip"}),
+        "/slow": Reply("late", delay=3),
+        "/deep": "<div>" * 5000,
+        "/loop/a": redirect("/loop/b"),
+        "/loop/b": redirect("/loop/a"),
+        "/self": redirect("/self"),
+        "/ftp": redirect("file:///etc/hostname"),
+        "/cut": Reply("half", headers={"Content-Length": "99", "Connection": "close"}),
+        "/fine": page("Fine"),
+        "*": page("Relative", "more/"),
+    } | {f"/hop/{n}": redirect(f"/hop/{n + 1}") for n in range(30)}
+    spider = await crawl(site.url("/"), DOWNLOAD_MAXSIZE=100_000, DOWNLOAD_TIMEOUT=2, RETRY_TIMES=0)
+    reasons = {path: entry["reason"] for path, entry in stored.pages(archive).items()}
+    assert "larger than the limit" in reasons["/big"]
+    assert "larger than the limit" in reasons["/bomb"]
+    assert reasons["/slow"] == "timed out"
+    assert "nested" in reasons["/deep"]
+    assert reasons["/hop/10"] == "more than 10 redirects"
+    assert reasons["/loop/b"] == reasons["/self"] == "redirects in a loop"
+    assert "plain http(s)" in reasons["/ftp"]
+    assert reasons["/cut"] == "the response was cut short"
+    assert "longer than 2,048" in reasons[long]
+    assert reasons["/r/more/more/more/"] == "the path repeats itself"
+    assert (reasons["/fine"], spider.exit_code) == ("", 0)
