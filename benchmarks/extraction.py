@@ -1,20 +1,34 @@
 """Accuracy, calibration and speed of extraction on the `fields` and `products` sets.
 
-    python benchmarks/extraction.py DATA_FOLDER [--direct] [--only fields|names|products] [--errors]
+    python benchmarks/extraction.py DATA_FOLDER [--direct] [--only PART] [--bare] [--errors]
+
+Each site is served on loopback and read by `scrapy crawl extract`, with an empty memory. Examples
+are the first listed value of each field on the first pages; pages 4 to 10 are scored. Fields are
+declared as text, because the labels are texts as they stand on the page.
 """
 
 import argparse
 import gzip
 import json
 import re
+import subprocess
+import sys
+import tempfile
+import threading
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from researchbot.extraction import extract, learn_examples, make_task, parse_document, updated_rules
 
+PROJECT = Path(__file__).resolve().parents[1]
+PARTS = (("examples", 1), ("examples", 3), ("names", 0), ("products", 0), ("speed", 1))
+SPEED_PAGES = 300
 HEADERS = {"content-type": "text/html; charset=utf-8"}
 SCORED_PAGES = slice(3, 10)
 
@@ -57,22 +71,20 @@ def field_jobs(data: Path, examples: int, bare: bool) -> list[Job]:
             for name, values in sorted(truth.items())[: SCORED_PAGES.stop]
         ]
         names = sorted({name for page in pages for name in page.truth})
-        fields = {name: None if bare else "text" for name in names}
+        fields = dict.fromkeys(names, None if bare else "text")
         jobs.append(Job(folder.name, fields, pages[:examples], pages[SCORED_PAGES]))
     return jobs
 
 
 def product_jobs(data: Path) -> list[Job]:
-    truth = json.loads((data / "products" / "ground-truth.json").read_text())
-    return [
-        Job(
-            f"{name[:8]} {values['url'].split('/')[2]}",
-            dict.fromkeys(("price", "sku", "availability")),
-            [],
-            [Page(name, gzip.decompress((data / f"products/html/{name}.html.gz").read_bytes()), values)],
-        )
+    """One run over every shop, so what one shop teaches may mislead on the next."""
+    folder = data / "products"
+    truth = json.loads((folder / "ground-truth.json").read_text())
+    pages = [
+        Page(name, gzip.decompress((folder / "html" / f"{name}.html.gz").read_bytes()), values)
         for name, values in truth.items()
     ]
+    return [Job("products", dict.fromkeys(("price", "sku", "availability")), [], pages)]
 
 
 def task_for(job: Job, base: str) -> dict:
@@ -100,6 +112,71 @@ def run_direct(job: Job) -> dict[str, dict]:
         rules = updated_rules(rules, result)
         rows[page.name] = result.records[0].flat("") if result.records else {}
     return rows
+
+
+@contextmanager
+def serve(bodies: dict[str, bytes]) -> Iterator[str]:
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            body = bodies.get(self.path[1:])
+            self.send_response(200 if body else 404)
+            self.send_header("Content-Type", HEADERS["content-type"])
+            self.end_headers()
+            self.wfile.write(body or b"")
+
+        def log_message(self, *args: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+def scrapy(folder: str, *arguments: str) -> None:
+    command = [sys.executable, "-m", "scrapy", "crawl", *arguments]
+    command += ["-s", f"RESEARCHBOT_DATA={folder}/data", "-s", "DOWNLOAD_DELAY=0"]
+    done = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
+    if done.returncode:
+        print(f"  exit code {done.returncode}: {(done.stdout + done.stderr)[-400:]}")
+
+
+def crawl_extract(folder: str, task: dict) -> list[dict]:
+    task_file, rows = Path(folder, "task.json"), Path(folder, "rows.jsonl")
+    task_file.write_text(json.dumps(task))
+    scrapy(folder, "extract", "-a", f"task={task_file}", "-O", str(rows))
+    return [json.loads(line) for line in rows.read_bytes().splitlines()] if rows.exists() else []
+
+
+def run_spider(job: Job) -> dict[str, dict]:
+    bodies = {page.name: page.body for page in (*job.examples, *job.pages)}
+    with serve(bodies) as base, tempfile.TemporaryDirectory() as folder:
+        rows = crawl_extract(folder, task_for(job, base))
+    return {row["_url"].removeprefix(base): row for row in rows}
+
+
+def archive_speed(job: Job) -> float:
+    """Pages a second, start-up included, on the second extraction from a stored crawl."""
+    bodies = {page.name: page.body for page in job.examples}
+    for number in range(SPEED_PAGES):
+        bodies[f"p{number}"] = job.pages[number % len(job.pages)].body + b"<p>%d" % number
+    links = "".join(f"<p><a href='/{name}'>{name}</a>" for name in bodies)
+    with tempfile.TemporaryDirectory() as folder:
+        with serve(bodies | {"": links.encode()}) as base:
+            scrapy(folder, "site", "-a", f"url={base}", "-a", "max_depth=1")
+        task = task_for(job, base) | {"urls": None, "source": base}
+        crawl_extract(folder, task)
+        started = time.perf_counter()
+        return len(crawl_extract(folder, task)) / (time.perf_counter() - started)
+
+
+def report_speed(jobs: list[Job]) -> None:
+    """The sites with the median and the largest pages."""
+    sizes = {job.site: sum(len(page.body) for page in job.pages) // len(job.pages) for job in jobs}
+    ranked = sorted(jobs, key=lambda job: sizes[job.site])
+    for job in (ranked[len(ranked) // 2], ranked[-1]):
+        speed, size = archive_speed(job), sizes[job.site] // 1000
+        print(f"archive, {job.site} ({size} KB a page): {speed:.0f} pages a second")
 
 
 def same_letters(field: str, value: str, truth: str) -> bool:
@@ -165,7 +242,7 @@ def show_errors(verdicts: list[Verdict]) -> None:
         if not v.right and (v.truth or v.value is not None):
             wrong[v.field, v.site].append(v)
     for (field, site), own in sorted(wrong.items()):
-        for v in own[:2]:
+        for v in own[: 30 if site == "products" else 2]:
             got = v.value and f"{v.value[:50]!r} ({v.confidence:.2f}, {v.evidence[:70]})"
             print(f"    {field} {site} {v.page[:4]} x{len(own)}: {got}, not {str(v.truth)[:70]}")
 
@@ -174,15 +251,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("--direct", action="store_true", help="call the library, not the spider")
-    parser.add_argument("--only", choices=("examples", "names", "products"))
+    parser.add_argument("--only", choices=dict(PARTS))
     parser.add_argument("--bare", action="store_true", help="let field names imply types")
     parser.add_argument("--errors", action="store_true", help="list wrong and missed values")
     args = parser.parse_args()
-    run = run_direct
-    for part, examples in (("examples", 1), ("examples", 3), ("names", 0), ("products", 0)):
+    if not (args.data / "fields").is_dir():
+        parser.error(f"{args.data} has no folder called fields")
+    run = run_direct if args.direct else run_spider
+    for part, examples in PARTS:
         if args.only not in (None, part):
             continue
-        started = time.process_time()
+        if part == "speed":
+            if not args.direct:
+                report_speed(field_jobs(args.data, examples, args.bare))
+            continue
         if part == "products":
             verdicts = judge(product_jobs(args.data), run, same_product_value)
             for field, measure in (("price", f1), ("sku", f1), ("availability", availability)):
@@ -190,7 +272,7 @@ def main() -> None:
         else:
             verdicts = judge(field_jobs(args.data, examples, args.bare), run, same_letters)
             print(f"fields, {examples} examples: {f1(verdicts)}")
-        print(f"  confidence {calibration(verdicts)}  [{time.process_time() - started:.1f}s]")
+        print(f"  confidence {calibration(verdicts)}")
         if args.errors:
             show_errors(verdicts)
 

@@ -151,9 +151,12 @@ def _answer(
             more = find(chunk, target, options)
             if not found and "learned" in options.methods and not chunk.card:
                 more += _seen_before(chunk, question)
-            # A card has little in it that could be mistaken for the value.
-            guess_weight = 0.8 if weight < 1 and not chunk.card else 1.0
-            candidates += _typed(more, target, document, options, weight, guess_weight)
+            for finding in more:
+                finding.score *= weight
+                # A card has little in it that could be mistaken for the value, and a page much.
+                if weight < 1 and finding.method in ("pattern", "markup"):
+                    finding.score *= 1.15 if chunk.card else 0.8
+            candidates += _typed(more, target, document, options)
             reply.answer = settle(
                 candidates if shown else _without_echoes(candidates), target.type, options.scoring
             )
@@ -219,12 +222,7 @@ def _seen_before(region: Region, question: Question) -> list[Finding]:
 
 
 def _typed(
-    findings: list[Finding],
-    target: Target,
-    document: Document,
-    options: Options,
-    weight: float = 1,
-    guess_weight: float = 1,
+    findings: list[Finding], target: Target, document: Document, options: Options
 ) -> list[Candidate]:
     """The findings that hold a value of the field's type."""
     candidates = []
@@ -235,8 +233,7 @@ def _typed(
         value = read_value(raw, target.type, document, finding.machine) if raw else None
         if value is None or finding.score < 0.03:
             continue
-        score = finding.score * value.doubt * weight
-        score *= guess_weight if finding.method in ("pattern", "markup") else 1.0
+        score = finding.score * value.doubt
         if options.prefer and finding.method not in (*options.prefer, "selector", "learned"):
             score *= 0.75
         candidates.append(

@@ -5,7 +5,7 @@ from math import log
 
 from researchbot.extraction.answering import Question, Reply, answer_all, questions_for
 from researchbot.extraction.document import Document
-from researchbot.extraction.layouts import Layout, layouts, layouts_named, sample
+from researchbot.extraction.layouts import DATA, Layout, layouts, layouts_named, sample
 from researchbot.extraction.learning import learn
 from researchbot.extraction.methods.markup import main_link
 from researchbot.extraction.models import Extraction, Lesson, Options, Record, Relearned, Rule
@@ -27,7 +27,10 @@ def extract(
     rules: Sequence[Rule] = (),
     options: Options | None = None,
 ) -> Extraction:
-    """Read the page's records. A page with no value for any field gives none."""
+    """Read the page's records. A page with no value for any field gives none.
+
+    Raises reading.UnreadableError for a table that is past the reader's limits.
+    """
     options = options or Options()
     questions = questions_for(fields, rules)
     regions = [Region.page(document)]
@@ -133,6 +136,8 @@ def _records_only(answered: Answered) -> Answered:
     for region, by_field in answered:
         values = {(n, r.answer.value) for n, r in by_field.items() if r.answer.value is not None}
         link = main_link(region) if region.card and not region.cells else None
+        # Scripts repeat their items, with or without a link.
+        link = link or (repr(sorted(values)) if region.card == DATA else None)
         if values and not (link and link in met and values <= met[link]):
             kept.append((region, by_field))
             if link:

@@ -69,7 +69,7 @@ def learn(region: Region, target: Target, value: str, origin: Origin, most: int)
     rated = [(min(m, 0.6 * whole) if whole > 0.25 and at.suffix else m, at) for m, at in rated]
     rated.sort(key=lambda pair: -pair[0])
     rules: dict[str, Rule] = {}
-    for merit, locator in rated:
+    for merit, locator in rated[: most + 6]:
         # The best place is probably the one meant; the others may be coincidence.
         prior = 0.96 * (merit / rated[0][0]) ** 0.7 * min(1.0, 0.8 + merit / 3)
         if locator in homes:

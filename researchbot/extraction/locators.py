@@ -1,9 +1,9 @@
 """Finds on a new page the place that a rule describes, by likeness rather than by exact path."""
 
-import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from researchbot.extraction.document import STYLING
+from researchbot.extraction.cutting import read_spot
 from researchbot.extraction.methods.data import (
     as_finding,
     embedded_data,
@@ -11,7 +11,7 @@ from researchbot.extraction.methods.data import (
     representative,
 )
 from researchbot.extraction.methods.labels import cell_finding
-from researchbot.extraction.methods.money import amounts_in, is_current, is_sidelined, sale_beside
+from researchbot.extraction.methods.money import is_sidelined, sale_beside
 from researchbot.extraction.models import Locator, Rule
 from researchbot.extraction.nodes import Element
 from researchbot.extraction.selectors import select
@@ -29,6 +29,18 @@ from researchbot.extraction.spots import (
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.values import read_value
 from researchbot.extraction.words import caption_key, shape
+
+MAX_READ = 30
+"""Of the spots that are placed best, the most whose text is read."""
+
+
+class Placed(NamedTuple):
+    """`score` ranks a spot among its rivals, and `fit` is how sure it is if it wins."""
+
+    score: float
+    fit: float
+    likeness: float
+    spot: Spot
 
 
 def apply(region: Region, rule: Rule, target: Target) -> Finding | None:
@@ -64,25 +76,6 @@ def remains(region: Region, locator: Locator) -> float:
     if named:
         return sum(step in region.steps for step in named) / len(named)
     return 0.5
-
-
-def cut(text: str, locator: Locator) -> str | None:
-    """The part between the locator's prefix and suffix, or failing those, their nearest marks."""
-    if prefix := locator.prefix:
-        for mark in (prefix, *re.findall(r"\w+\W*$", prefix), *re.findall(r"\W+$", prefix)):
-            if mark.strip() and (at := text.find(mark)) >= 0:
-                text = text[at + len(mark) :]
-                break
-        else:
-            return None
-    if suffix := locator.suffix:
-        if text.endswith(suffix):
-            return text[: -len(suffix)]
-        for mark in (*re.findall(r"^\W*\w+", suffix), *re.findall(r"^\W+", suffix)):
-            if mark.strip() and (at := text.find(mark, 1)) >= 0:
-                return text[:at]
-        return None if re.match(r" ?\w", suffix) or text in suffix else text
-    return text
 
 
 def _datum(region: Region, locator: Locator, target: Target) -> Finding | None:
@@ -127,45 +120,50 @@ def _best(
     rated = [(path_likeness(locator.path, spot.path(region)), spot) for spot in found]
     rated = [(likeness, spot) for likeness, spot in rated if likeness > 0.6]
     rated += [(path_likeness(locator.path, spot.path(region)), spot) for spot in captioned]
-    rated.sort(key=lambda pair: -pair[0])
+    placed = sorted(
+        (each for likeness, spot in rated if (each := _place(region, locator, spot, likeness))),
+        key=lambda each: -each.score,
+    )
     best, most = None, 0.0
-    for likeness, spot in rated:
-        before, after = spot.before(region), spot.after(region)
-        score = 4 * likeness + context_likeness(locator.before, before, BEFORE_WEIGHTS)
-        score += context_likeness(locator.after, after, AFTER_WEIGHTS)
-        if score + 5.5 <= most:
-            continue
-        in_place = place_likeness(locator.nths, spot.nths(region))
-        fit = _fit(locator, likeness, before, after, in_place)
-        if before[:1] != locator.before[:1]:
-            caption = "".join(before[:1]) if likeness == 1 else ""
-            fit *= 0.3 if decoy_mark(spot.path(region), caption) in locator.decoys else 1.0
-        raw = _read(region, locator, spot, target) if fit else None
+    for score, fit, likeness, spot in placed[:MAX_READ]:
+        if score + 1 <= most:
+            break
+        raw = read_spot(region, locator, spot, target)
         if raw is None:
             continue
-        score += 3 * fit + in_place + _shape_likeness(locator.shape, shape(raw))
-        score += 0.5 * (locator.whole and not locator.sole and spot.end - spot.start > 1)
-        doubt = _doubt(region, locator, spot, target, before)
-        if (
-            target.kind == "price"
-            and not locator.sidelined
-            and is_sidelined(region, spot.start, spot.end)
-        ):
+        doubt = _doubt(region, locator, spot, target)
+        is_guarded = target.kind == "price" and not locator.sidelined
+        if is_guarded and is_sidelined(region, spot.start, spot.end):
             sale = sale_beside(region, spot.start, spot.end)
             raw, doubt = (sale.raw, 0.15) if sale else (raw, 0.75)
-        if doubt:
-            score, fit = score - 5 * doubt, fit * (1 - doubt)
+        score += _shape_likeness(locator.shape, shape(raw)) - 5 * doubt
         if score > most:
-            most = score
+            most, fit = score, fit * (1 - doubt)
             best = Finding(raw, "learned", fit, "", spot.element, moved=likeness < 0.85)
     return best
 
 
-def _doubt(
-    region: Region, locator: Locator, spot: Spot, target: Target, before: tuple[str, ...]
-) -> float:
+def _place(region: Region, locator: Locator, spot: Spot, likeness: float) -> Placed | None:
+    """How well a spot's surroundings match the locator's, whatever it says itself."""
+    before, after = spot.before(region), spot.after(region)
+    in_place = place_likeness(locator.nths, spot.nths(region))
+    fit = _fit(locator, likeness, before, after, in_place)
+    if not fit:
+        return None
+    if before[:1] != locator.before[:1]:
+        caption = "".join(before[:1]) if likeness == 1 else ""
+        fit *= 0.3 if decoy_mark(spot.path(region), caption) in locator.decoys else 1.0
+    score = 4 * likeness + 3 * fit + in_place
+    score += context_likeness(locator.before, before, BEFORE_WEIGHTS)
+    score += context_likeness(locator.after, after, AFTER_WEIGHTS)
+    score += 0.5 * (locator.whole and not locator.sole and spot.end - spot.start > 1)
+    return Placed(score, fit, likeness, spot)
+
+
+def _doubt(region: Region, locator: Locator, spot: Spot, target: Target) -> float:
     """From 0 to 1, how plainly the page says that the usual place now holds something else."""
-    if spot.start > region.start and before[:1] != locator.before[:1] and not locator.attribute:
+    is_led = spot.before(region)[:1] == locator.before[:1]
+    if spot.start > region.start and not is_led and not locator.attribute:
         texts = region.document.texts
         caption = texts[spot.start - 1].text
         caption = texts[spot.start - 2].text + caption if caption == ":" else caption
@@ -226,36 +224,3 @@ def _is_variant(caption: str, label: str) -> bool:
     """Whether one caption is the other with a qualifier after it, as in "Price (from)"."""
     short, long = sorted((caption, label), key=len)
     return long.startswith(short) and len(short) > max(4, len(long) / 2)
-
-
-def _read(region: Region, locator: Locator, spot: Spot, target: Target) -> str | None:
-    document = region.document
-    if locator.attribute:
-        raw: str | None = spot.element.get(locator.attribute)
-    else:
-        raw = document.join(spot.start, min(spot.end, spot.start + 2000))
-        if target.type == "price" and not (locator.prefix or locator.suffix):
-            raw = _price_in(region, locator, spot) or raw
-        elif not locator.whole and locator.sole:
-            raw = _with_styling(region, spot)
-        # Where a value is missing, the next caption moves up into its place.
-        if raw[-1:] == ":" and not locator.suffix and not locator.shape.endswith(":"):
-            return None
-        if locator.label and caption_key(raw[:80]) in (locator.before[0], *locator.after[:1]):
-            return None
-    raw = cut(raw or "", locator)
-    return raw if raw and read_value(raw, target.type, document) else None
-
-
-def _price_in(region: Region, locator: Locator, spot: Spot) -> str | None:
-    """A sale puts two amounts where there was one, and a shop may split one over elements."""
-    own = amounts_in(region, spot.start, spot.end)
-    return next((a.raw for a in own if is_current(a) != locator.sidelined), None)
-
-
-def _with_styling(region: Region, spot: Spot) -> str:
-    """A text with the words beside it that are only set in italics or the like."""
-    element, document = spot.element, region.document
-    if 0 < len(element.children) < 10 and all(c.tag in STYLING for c in element.children):
-        return document.text_of(element)
-    return document.join(spot.start, spot.end)

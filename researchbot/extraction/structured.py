@@ -36,7 +36,7 @@ class Datum:
 
     @property
     def address(self) -> str:
-        return f"{self.method}:{'.'.join(self.path)}"
+        return f"{self.method}:{'.'.join(self.path)}".encode(errors="replace").decode()
 
 
 @dataclass(slots=True)
@@ -106,11 +106,10 @@ def scalar(value: Any) -> str:
     """A property's value as text; of several, the first."""
     if isinstance(value, list):
         value = value[0] if value else None
-    return (
-        ""
-        if value is None or isinstance(value, dict | list)
-        else html.unescape(html.unescape(str(value)))
-    )
+    if value is None or isinstance(value, dict | list):
+        return ""
+    # Templates often escape twice, and JSON can spell half a character, which nothing can store.
+    return html.unescape(html.unescape(str(value))).encode(errors="replace").decode()
 
 
 def type_of(item: Item) -> str:

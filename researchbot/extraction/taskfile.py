@@ -50,8 +50,7 @@ def parse_task(text: str, name: str = "task") -> Task:
     try:
         data = _load(text.removeprefix("\ufeff"))
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise UsageError(f"{name}: {line}{error.problem}") from None
+        raise UsageError(f"{name}: {_syntax_problem(error, text)}") from None
     except yaml.YAMLError as error:
         raise UsageError(f"{name}: not YAML or JSON: {str(error).splitlines()[0]}") from None
     except RecursionError:
@@ -68,6 +67,17 @@ def make_task(data: Mapping[str, Any], name: str = "task") -> Task:
     except ValidationError as error:
         problems = [_describe(problem) for problem in error.errors()[:MAX_PROBLEMS_SHOWN]]
         raise UsageError(f"{name}: {'; '.join(problems)}") from None
+
+
+def _syntax_problem(error: yaml.MarkedYAMLError, text: str) -> str:
+    """Quotes the line, which shows up a tab or a no-break space."""
+    if error.problem_mark is None:
+        return str(error.problem)
+    number, lines = error.problem_mark.line, text.splitlines()
+    problem = f"line {number + 1}: {error.problem}"
+    if odd := next((at for at, line in enumerate(lines[: number + 1], 1) if ":\xa0" in line), None):
+        return f"line {odd}: a no-break space follows the colon; type an ordinary space"
+    return f"{problem}, in {lines[number][:60]!r}" if number < len(lines) else problem
 
 
 def _load(text: str) -> Any:

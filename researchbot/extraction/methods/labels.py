@@ -180,9 +180,8 @@ def from_columns(region: Region, target: Target) -> Iterator[Finding]:
     document = region.document
     if target.concept.id == "name":
         # Whatever its heading, the first column of words names the row.
-        texts = ((heading, cell) for heading, cell in region.cells[:2] if cell)
-        for heading, cell in texts:
-            if re.search(r"[^\W\d]{2}", raw := document.text_of(cell)):
+        for heading, cell in region.cells[:2]:
+            if cell and re.search(r"[^\W\d]{2}", raw := document.text_of(cell)):
                 yield Finding(raw, "table", 0.5, f'the first column of words, "{heading}"', cell)
                 break
     for heading, cell in region.cells:

@@ -27,7 +27,7 @@ _OTHER_NAME = re.compile(
 )
 _NET_NAME = re.compile(r"(?<!with )(?<!incl )(?<!including )(?<!inc )\b(?:tax|vat|net)\b")
 _FORMER_WORDS = re.compile(
-    r"(?i)\b(?:was|list|rrp|msrp|uvp|statt|retail|original\w*|compare|previous\w*|antes|avant"
+    r"(?i)\b(?:was|list|rrp|msrp|uvp|statt|retail|original\w*|compare\w*|previous\w*|antes|avant"
     r"|reg|regular)\b"
 )
 _OTHER_WORDS = re.compile(
@@ -182,7 +182,7 @@ def sale_beside(region: Region, start: int, end: int) -> Amount | None:
     text = own[0].text
     box = [*islice(region.lineage(text.parent), 2)][-1]
     for other in amounts_in(
-        region, max(region.start, text.index - 2), min(region.end, own[0].end + 2)
+        region, max(region.start, text.index - 4), min(region.end, own[0].end + 4)
     ):
         is_beside = (
             other.text.line == text.line or box.start <= other.text.index < box.end < box.start + 6
