@@ -114,6 +114,8 @@ class _Walk:
                     if opened is None and self._acts_as_box(node, tag):
                         self._open(node, tag)
                         opened = node
+                    elif tag == "button" and pieces:
+                        pieces.append((" ", marks, link, ""))
                 stack.append((children, marks, link, opened))
                 children, link = node.iter(include_text=True), inner
                 marks |= _MARKS.get(tag, 0)

@@ -105,8 +105,13 @@ def page_obstacle(tree: LexborHTMLParser, outline: Outline, title: str) -> Obsta
     if sum(len(run.text) for run in runs) > MAX_TEXT + MAX_LINK_TEXT:
         return None
     password = len(tree.css(_PASSWORD)) == 1
-    labels = [run for run in runs if run.linked and not _SMALL_TALK["login"].search(run.text)]
-    if sum(run.linked for run in runs) > MAX_LINK_TEXT or (password and len(labels) > 2):
+    elsewhere = {
+        link
+        for run in runs
+        for text, _, link, _ in run.pieces
+        if link and not _SMALL_TALK["login"].search(text) and not _ASIDE.search(text)
+    }
+    if sum(run.linked for run in runs) > MAX_LINK_TEXT or (password and len(elsewhere) > 2):
         return None
     texts = [run.text for run in runs if run.linked * 2 < len(run.text) or run.tag[0] == "h"]
     return text_obstacle(texts, title, password=password)

@@ -81,6 +81,11 @@ def test_a_manual_keeps_its_own_asides(read):
     assert "Farm manual" not in markdown
 
 
+def test_a_menu_with_no_links_is_content(read):
+    html = '<main><h1>Café</h1><div class="menu"><p>Soup <span>4</span><button>Add</button></main>'
+    assert read(html).markdown == "# Café\n\nSoup 4 Add\n"
+
+
 @pytest.mark.parametrize(
     "html",
     [

@@ -97,3 +97,29 @@ def test_text_code_and_cells_survive_any_nesting(convert, render):
         assert code == [pre.text() for pre in page.css("pre")], (html, markdown)
         cells = list(map(letters, back.css("td, th")))
         assert cells == list(map(letters, page.css("td, th"))), (html, markdown)
+
+
+SOUP = (
+    "p div span a b code pre ul ol li dl dt dd table tr td th caption thead h1 h2 br hr img main"
+    " nav form button select option blockquote math x-y details summary noscript sup"
+).split()
+
+
+def test_tag_soup_loses_no_word(read, convert, render):
+    rng = random.Random(3)
+    for _ in range(ROUNDS // 2):
+        parts, words = [], set()
+        for number in range(rng.randint(1, 30)):
+            tag = rng.choice(SOUP)
+            extra = rng.choice(["", ' href="/a" src="/b"', ' colspan="2" rowspan="3"', " start=0"])
+            parts.append(f"</{tag}>" if rng.random() < 0.2 else f"<{tag}{extra}>")
+            if rng.random() < 0.5 and "button" not in "".join(parts).partition("<pre")[2]:
+                parts.append(f" w{number}w ")
+                words.add(f"w{number}w")
+        html = "".join(parts)
+        text = render(convert(html)).text()
+        assert all(word in text for word in words), html
+        page = read(html)
+        assert page.markdown or not words, html
+        assert all(word in " ".join(block.text for block in page.blocks) for word in words), html
+        read(html, keep=(rng.choice(SOUP),), drop=(rng.choice(SOUP),))

@@ -24,6 +24,8 @@ _FURNITURE = _NAVIGATION | frozenset(
     "<aside <footer <noscript menu sidebar footer contentinfo complementary banner related social"
     " comments cookie consent newsletter subscribe modal popup promo masthead feedback skip".split()
 )
+_VAGUE = frozenset({"<aside", "menu", "banner", "sidebar", "social"})
+"""Inside the main landmark and with no links, these may be a café's menu or a notice."""
 _APPARATUS = frozenset({"toc", "contents", "footnote", "footnotes", "note", "topic"})
 _TEXT_TAGS = frozenset({"p", "li", "dt", "dd", "td", "blockquote", "body"})
 
@@ -37,6 +39,7 @@ class Declared:
         self._area = max(marked, key=layout.size, default=layout.outline.boxes[0])
         self.has_landmark = bool(marked)
         self._unlinked = running(len(unit.text) - unit.linked for unit in layout.units)
+        self._vague: set[Box | None] = set()
         self._navigation: set[Box | None] = set()
         self._furniture: set[Box | None] = set()
         for box in layout.spans:
@@ -51,6 +54,8 @@ class Declared:
     def _classify(self, box: Box) -> None:
         if box.parent in self._navigation:
             self._navigation.add(box)
+        if box.parent in self._vague:
+            self._vague.add(box)
         if box.parent in self._furniture:
             self._furniture.add(box)
             return
@@ -70,6 +75,10 @@ class Declared:
             self._furniture.add(box)
             if not _NAVIGATION.isdisjoint(words):
                 self._navigation.add(box)
+            inside = self.has_landmark and area.start <= box.start < area.end
+            named = _FURNITURE.intersection(words)
+            if inside and named and named <= _VAGUE and unlinked == self._layout.size(box):
+                self._vague.add(box)
 
     def _is_masthead(self, box: Box, words: tuple[str, ...]) -> bool:
         start, end = self._layout.spans[box]
@@ -91,7 +100,7 @@ class Declared:
         last = len(self.content) - self.content[::-1].index(True)
         # Amid the text, an aside or a "related" box is the author's own.
         return [
-            first <= n < last and unit.box not in self._navigation
+            (first <= n < last or unit.box in self._vague) and unit.box not in self._navigation
             for n, unit in enumerate(self._layout.units)
         ]
 
