@@ -19,6 +19,7 @@ LOOK_AHEAD = 12
 """How many added blocks a removed one is held against, in search of its edited form."""
 MIN_LIKENESS = 0.4
 
+_ELEMENT = re.compile(r"\[[^\]]{0,80}\]")
 _SPACE_NOT_IN_A_NUMBER = re.compile(r"(?<!\d) | (?!\d)")
 
 
@@ -72,7 +73,7 @@ def compare(before: Page, after: Page, rules: Rules = DEFAULT_RULES) -> Comparis
                 noise.append(difference)
             else:
                 passages.append(difference)
-    moved = _moved(matches) if strays else []
+    moved = _moved(matches, after.kind == "json") if strays else []
 
     verdict: Verdict = "changed" if passages else "reordered" if moved else "noise"
     if rules.ignore_order:
@@ -147,11 +148,17 @@ def _take_strays(hunks: list[tuple[list[_Entry], list[_Entry]]]) -> list[_Match]
     return strays
 
 
-def _moved(matches: list[_Match]) -> list[Passage]:
+def _moved(matches: list[_Match], is_json: bool) -> list[Passage]:
     """Content blocks whose order among the others changed."""
+
+    def place(entry: _Entry) -> tuple[str, int]:
+        # The members of a JSON object have no order; only an array's elements do.
+        path = _ELEMENT.sub("", entry.block.text).partition(": ")[0] if is_json else ""
+        return path, entry.position
+
     content = [(old, new) for old, new in matches if not (old.dismissal or new.dismissal)]
-    was = sorted((old for old, _ in content), key=lambda entry: entry.position)
-    now = sorted((new for _, new in content), key=lambda entry: entry.position)
+    was = sorted((old for old, _ in content), key=place)
+    now = sorted((new for _, new in content), key=place)
     stayed = {j for _, j in align([entry.key for entry in was], [entry.key for entry in now])}
     return [
         Passage(

@@ -85,7 +85,7 @@ class Cycle:
             self._runner, _Checker, arguments | {"mode": "updates-only"}, _QUIET
         )
         self._session = session = checker.session
-        if not checker.stopping and not session.outage:
+        if not session.cut_short:
             jobs = await self._plan(session)
             if not session.dry_run:
                 await self._share_out(jobs)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
-from w3lib.encoding import html_to_unicode
 
 from researchbot.crawling.options import CrawlChoices
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid
@@ -14,6 +13,7 @@ from researchbot.store.archive import Archive
 from researchbot.store.checks import Checks
 from researchbot.store.outbox import Outbox
 from researchbot.store.sources import Source, Sources
+from researchbot.store.spelling import decode_text
 from researchbot.urls import url_key
 
 MAX_IMPORT_BYTES = 16 * 2**20
@@ -95,7 +95,7 @@ def import_sources(
     """Register each new source in a list. A bad entry is named, and the rest are still added."""
     if len(content) > MAX_IMPORT_BYTES:
         raise UsageError(f"it is larger than {MAX_IMPORT_BYTES >> 20} MiB; import it in parts")
-    text = html_to_unicode(None, content, auto_detect_fun=lambda _: "utf-8")[1]
+    text = decode_text(content)
     if "\ufffd" in text or "\0" in text:
         raise UsageError('it is not UTF-8 text; in a spreadsheet, save it as "CSV UTF-8"')
     listing = read_listing(text, suffix)

@@ -36,7 +36,7 @@ class Outage:
         failed = {host: why for host, why in self._failed.items() if host not in self._answered}
         hosts = len(failed) + len(self._answered)
         ours = len(failed) >= MANY_HOSTS and len(failed) * 2 > hosts
-        session.outage = ours
+        session.cut_short = ours
         for finding in self.held:
             finding.our_fault = ours
         if ours:

@@ -13,6 +13,7 @@ from researchbot.monitoring.session import Session
 from researchbot.network.failures import FetchError
 from researchbot.store.checks import Check, Checks
 from researchbot.store.sources import Source
+from researchbot.store.state import StateFiles
 from researchbot.times import now
 from researchbot.urls import host_of
 
@@ -22,13 +23,15 @@ MAX_TIMEOUTS = 3
 
 
 def acquisition_news(session: Session) -> list[Source]:
-    """The sources that have been acquired while the issue that asks for it is still open."""
+    """The sources that are acquired in full while the issue that asks for that is still open."""
     found = []
     for source in session.sources:
         with session.sparing_others(source):
             issue = source.last_content_hash and session.outbox.get(initial_key(source))
             if issue and issue.state == "open":
-                found.append(source)
+                crawl = StateFiles(session.archive, source.source_hash).read()
+                if crawl is None or crawl.status == "completed" or crawl.refresh:
+                    found.append(source)
     return found
 
 

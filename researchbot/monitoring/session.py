@@ -38,8 +38,8 @@ class Session:
         self.outbox = Outbox(archive)
         self.started_at = now()
         self.report = MonitorReport(dry_run=dry_run)
-        self.outage = False
-        """Whether so many hosts failed that the fault is probably ours."""
+        self.cut_short = False
+        """Whether the run met a fault on our side, so that there is no point in fetching more."""
         self._steps: Counter[str] = Counter()
         self._claims: dict[str, Lock] = {}
 

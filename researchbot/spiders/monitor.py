@@ -107,6 +107,7 @@ class MonitorSpider(BaseSpider):
 
     async def finish(self) -> None:
         self.session.release_all()
+        self.session.cut_short |= self.stopping
         problems = self.session.report.problems
         if self.failure:
             problems.insert(0, str(self.failure))

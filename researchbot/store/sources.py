@@ -20,7 +20,6 @@ from pydantic import (
     model_validator,
 )
 from pydantic_core import to_jsonable_python
-from w3lib.encoding import read_bom
 
 from researchbot.changes import Rules
 from researchbot.crawling.options import CrawlChoices
@@ -233,9 +232,7 @@ class Sources:
             content = source.path.read_bytes()
             written = _spellings(yaml.load(content, YamlLoader))
             changes = {written.get(key, key): value for key, value in changes.items()}
-            text = set_keys(
-                content.decode(read_bom(content)[0] or "utf-8").removeprefix("\ufeff"), changes
-            )
+            text = set_keys(spelling.decode_text(content), changes)
             updated = _parse(text.encode(), source.path)
             write_atomic(source.path, text)
         return updated

@@ -4,6 +4,8 @@ import re
 from datetime import date
 from typing import Any
 
+from w3lib.encoding import read_bom
+
 from researchbot.errors import UsageError
 from researchbot.times import parse_time
 
@@ -12,6 +14,11 @@ _SYNONYMS = {
     "secondary": "derived",
     "tertiary": "reference",
 }
+
+
+def decode_text(content: bytes) -> str:
+    """UTF-8, or what a byte order mark says."""
+    return content.decode(read_bom(content)[0] or "utf-8", "replace").removeprefix("\ufeff")
 
 
 def snake_case(written: object) -> str:
