@@ -110,7 +110,15 @@ def _apply_rules(region: Region, question: Question, options: Options) -> list[F
             if ("selector" if rule.locator.kind == "css" else "learned") in options.methods
             and (rule.locator.kind == "css" or rule.locator.card == region.card)
         ]
-    found = [(rule, f) for rule in rules if (f := apply(region, rule, question.target))]
+    found: list[tuple[Rule, Finding]] = []
+    for rule in sorted(rules, key=lambda rule: (rule.origin != "person", -rule.reliability)):
+        sure = [f for r, f in found if r.successes >= 3 and f.score >= 0.95]
+        is_agreed = sure and len({finding.raw for _, finding in found}) == 1
+        # Once proven rules agree, the rest could not outweigh them.
+        if is_agreed and not options.verify and (len(sure) > 1 or rule.reliability < 0.75):
+            break
+        if finding := apply(region, rule, question.target):
+            found.append((rule, finding))
     if {rule.id for rule in _leading(rules)}.isdisjoint(f.rule_id for _, f in found):
         # Without the main place, a lesser one may well have matched the example by chance.
         for rule, finding in found:
@@ -170,7 +178,7 @@ def _without_echoes(candidates: list[Candidate]) -> list[Candidate]:
     """A rule that the tools themselves taught adds little when it agrees with them again."""
     found = {c.value for c in candidates if c.rule_id is None and c.score >= 0.6}
     return [
-        c.model_copy(update={"score": round(c.score * 0.3, 3)})
+        c.model_copy(update={"score": round(c.score * 0.1, 3)})
         if c.rule_id and c.value in found
         else c
         for c in candidates

@@ -111,7 +111,12 @@ def path_likeness(wanted: tuple[str, ...], found: tuple[str, ...]) -> float:
     """From 0 to 1, the best alignment of two paths. Inner and named steps count for more."""
     if wanted == found:
         return 1.0
-    weights = [0.8**depth * (2 if is_named(step) else 1) for depth, step in enumerate(wanted)]
+    weights, names = _profile(wanted)
+    present = frozenset().union(*_profile(found)[1])
+    # Most paths share too few names to be alike, which is far cheaper to see than to align them.
+    lost = sum(w for w, own in zip(weights, names, strict=True) if own and own.isdisjoint(present))
+    if (ceiling := 1 - 0.75 * lost / sum(weights)) <= 0.6:
+        return ceiling
     row = [-0.15 * 0.8**depth for depth in range(len(found))]
     row = [sum(row[:length]) for length in range(len(found) + 1)]
     for weight, step in zip(weights, wanted, strict=True):
@@ -120,6 +125,13 @@ def path_likeness(wanted: tuple[str, ...], found: tuple[str, ...]) -> float:
             paired = above[depth] + weight * _step_likeness(step, other)
             row.append(max(paired, above[depth + 1], row[-1] - 0.15 * 0.8**depth))
     return min(max(row) / sum(weights), 0.995)
+
+
+@lru_cache(maxsize=20_000)
+def _profile(path: tuple[str, ...]) -> tuple[list[float], list[frozenset[str]]]:
+    """Each step's weight, and its id and classes."""
+    names = [frozenset(_PARTS.findall(step)[1:]) for step in path]
+    return [0.8**depth * (2 if own else 1) for depth, own in enumerate(names)], names
 
 
 @lru_cache(maxsize=50_000)

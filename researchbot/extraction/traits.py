@@ -17,7 +17,11 @@ _TAGS = {
     "head": HIDDEN,
 }
 _NAMES = (
-    (STRUCK, r"strike\w*|line through|crossed|(?:old|was|before) price|price (?:old|was|before)"),
+    (
+        STRUCK,
+        r"strike\w*|line through|crossed|barred|slashed"
+        r"|(?:old|was|before) price|price (?:old|was|before)",
+    ),
     (CHROME, r"nav|navbar|navigation|menu|megamenu|footer|breadcrumbs?|mini ?cart|cookies?"),
     (
         OTHERS,

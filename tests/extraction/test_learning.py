@@ -29,8 +29,8 @@ def shop(name="Kettle", price="$49.00", rows=(("Maker", "Acme"), ("Origin", "Wal
 
 
 def redesigned(name, price, maker):
-    return f"""<title>Shop</title><article><header><p class=x1>{name}</p></header><b class=x2>{price}</b>
-        <dl><dt>Origin<dd>Wales<dt>Maker<dd>{maker}</dl></article>"""
+    return f"""<title>Shop</title><article><header><p class=x1>{name}</p></header>
+        <b class=x2>{price}</b><dl><dt>Origin<dd>Wales<dt>Maker<dd>{maker}</dl></article>"""
 
 
 @pytest.fixture(scope="module")

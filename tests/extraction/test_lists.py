@@ -112,7 +112,7 @@ def test_a_learned_column_is_followed_when_the_columns_move():
 @pytest.mark.parametrize(
     "script",
     [
-        '<script type="application/ld+json">{{"@type": "ItemList", "itemListElement": {}}}</script>',
+        '<script type=application/ld+json>{{"@type": "ItemList", "itemListElement": {}}}</script>',
         '<script id=state type="application/json">{{"props": {{"products": {}}}}}</script>',
     ],
 )

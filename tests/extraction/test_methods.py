@@ -23,6 +23,8 @@ def product(name="Copper kettle", **offer):
         json_ld(product(price=39)),
         json_ld(product("Tin mug", price=5), product(price=39), product("Tray", price=7)),
         json_ld({"@graph": [{"@type": "WebSite", "name": "Shop"}, product(price="39.00")]}),
+        json_ld(product(price=49)) + "<p class=price><del>$49</del> $39</p>",
+        json_ld(product(price=39) | {"half a character \ud800": "\ud800"}),
         json_ld(product(price=0)) + "<p class=price>$39</p>",
         '<script type="application/ld+json">{broken</script><p class=price>$39</p>',
         '<div itemscope itemtype="https://schema.org/Product"><p itemprop=price>39,00 €</p></div>',
@@ -55,7 +57,8 @@ def test_the_price_is_the_one_to_pay_now(body):
         "<p class=price><del>$49</del></p>",
         "<aside class=recommended><p class=price>$5</p></aside>",
         "<section><h2>You may also like</h2><p>Tin mug</p><p class=price>$5</p></section>",
-        "<ul><li><a href=/a>Mug</a> <b class=price>$5</b><li><a href=/b>Tray</a> <b class=price>$7</b></ul>",
+        "<ul><li><a href=/a>Mug</a> <b class=price>$5</b>"
+        "<li><a href=/b>Tray</a> <b class=price>$7</b></ul>",
         "<table><tr><th>Price<td></td><tr><th>Weight<td>2</table>",
     ],
 )

@@ -66,6 +66,8 @@ def test_forms_are_not_posted_unless_allowed():
         (URLS + "records: some", "records: must be 'one' or 'many', not 'some'"),
         (URLS + "fields: a\nexamples: [{url: 'http://a/', values: {b: 1}}]", "examples.1.values.b"),
         (URLS + "fields: [a", "line 2"),
+        (URLS + "fields:\n\ta:", "line 3: found character '\\t'"),
+        (URLS + "goal:\u00a0kettles\nfollow: true", "line 2: a no-break space follows the colon"),
         (URLS + "goal: " + "[" * 100, "nested more than 20 deep"),
     ],
 )

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from researchbot.extraction.embedded import embedded_objects
-from researchbot.extraction.methods.money import amounts
+from researchbot.extraction.methods.money import amounts, is_shown_as_former
 from researchbot.extraction.methods.titles import heading_text, rewords_headline, without_site_name
 from researchbot.extraction.stock import read_availability
 from researchbot.extraction.structured import Datum, flatten, microdata, page_data, scalar
@@ -106,6 +106,9 @@ def as_finding(region: Region, datum: Datum, target: Target, score: float) -> Fi
         is_former = "priceType" in holder and "sale" not in scalar(holder["priceType"]).lower()
         if is_former or (datum.element and traits(datum.element) & STRUCK):
             score *= 0.3
+        elif target.concept.id != "old price" and is_shown_as_former(region, raw):
+            # Shops often leave the usual price in their data during a sale.
+            score *= 0.45
         # Templates write 0 where there is no price.
         score *= 1.0 if raw.strip("0.,") else 0.3
     elif target.concept.id == "name" and not region.card:

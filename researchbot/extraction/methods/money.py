@@ -27,8 +27,8 @@ _OTHER_NAME = re.compile(
 )
 _NET_NAME = re.compile(r"(?<!with )(?<!incl )(?<!including )(?<!inc )\b(?:tax|vat|net)\b")
 _FORMER_WORDS = re.compile(
-    r"(?i)\b(?:was|list|rrp|msrp|uvp|statt|retail|original\w*|compare\w*|previous\w*|antes|avant"
-    r"|reg|regular)\b"
+    r"(?i)\b(?:was|list|rrp|msrp|uvp|statt|retail|original\w*|compare\w*|previous\w*"
+    r"|antes|avant|reg|regular)\b"
 )
 _OTHER_WORDS = re.compile(
     r"(?i)\b(?:sav(?:e|ings?)|off|shipping|delivery|postage|versand\w*|livraison|envío|over|under"
@@ -198,6 +198,17 @@ def sale_beside(region: Region, start: int, end: int) -> Amount | None:
         if is_plain and is_offered and is_lower and is_current(other):
             return other
     return None
+
+
+def is_shown_as_former(region: Region, raw: str) -> bool:
+    """Whether the page first shows this amount as an old price, beside a lower one."""
+    value = read_value(raw, "price", machine=True)
+    near = [amount for amount in amounts(region) if nearness(region, amount.text.index) > 0.5]
+    same = next((a for a in near if value and a.number == Decimal(value.text)), None)
+    if same is None or not _is_former(same):
+        return False
+    beside = (other for other in near if abs(other.text.index - same.text.index) <= 4)
+    return any(other.number < same.number and is_current(other) for other in beside)
 
 
 def is_current(amount: Amount) -> bool:
