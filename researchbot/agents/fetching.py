@@ -1,0 +1,193 @@
+"""Getting a page: within the budget, with approval where that is needed, and parsed."""
+
+import asyncio
+from collections.abc import Iterable
+from typing import Protocol
+
+from researchbot.agents.navigator import Navigator
+from researchbot.agents.pages import Page, PageError, Visit, site_of
+from researchbot.agents.people import People
+from researchbot.agents.policy import Policy
+from researchbot.agents.stored import StoredCrawl
+from researchbot.crawling.scope import Scope
+from researchbot.extraction import parse_document
+from researchbot.reading import UnreadableError, read_page
+from researchbot.reading.media import document_kind
+from researchbot.store.evidence import Capture
+
+AHEAD = 12
+"""How many listed pages are on their way at once."""
+_KEPT = 200
+_SHORT_PAGE = 1_500
+_OBSTACLES = {"challenge": "a bot check", "login": "a login page", "error": "an error page"}
+
+
+class Web(Protocol):
+    """The network, as the spider offers it. Each method raises PageError."""
+
+    @property
+    def stopping(self) -> bool: ...
+
+    async def page(self, visit: Visit, scope: Scope) -> Capture: ...
+
+    async def sitemap(self, start: str, scope: Scope) -> list[str]: ...
+
+
+class NotHtmlError(PageError):
+    """The document is fine, but of a kind that holds no records."""
+
+
+class Fetcher:
+    def __init__(
+        self,
+        policy: Policy,
+        navigator: Navigator,
+        people: People,
+        web: Web,
+        stored: StoredCrawl | None,
+    ) -> None:
+        self._policy = policy
+        self._navigator = navigator
+        self._people = people
+        self._web = web
+        self._stored = stored
+        self._strict = policy.choices.intervention == "strict"
+        self._ahead: dict[str, asyncio.Task[Capture | PageError]] = {}
+        self._kept: dict[str, Capture | PageError] = {}
+        self.cut_short = False
+
+    def halted(self, visit: Visit | None = None) -> bool:
+        """Tell whether the run must stop before this page, or before any that costs a request."""
+        policy = self._policy
+        if self._web.stopping or (self._strict and self._people.absent):
+            return True
+        paid = visit is not None and (visit.key in self._ahead or visit.key in self._kept)
+        if policy.seconds_left == 0 or (policy.pages_left == 0 and not paid):
+            self.cut_short = True
+            return True
+        return False
+
+    def look_ahead(self, visits: Iterable[Visit]) -> None:
+        """Start on pages that are sure to be wanted."""
+        for visit in () if self._strict or self._stored else visits:
+            if (
+                self._policy.pages_left != 0
+                and visit.key not in self._ahead
+                and visit.key not in self._kept
+            ):
+                self._policy.progress.requests += 1
+                self._ahead[visit.key] = asyncio.create_task(self._download(visit))
+
+    async def get(self, visit: Visit, *, keep: bool = False) -> Page:
+        """Return the page or raise PageError. With `keep`, asking again costs no request."""
+        found = self._kept.get(visit.key)
+        if first := found is None:
+            found = await self._obtain(visit)
+        if keep:
+            self._kept[visit.key] = found
+            if len(self._kept) > _KEPT:
+                del self._kept[next(iter(self._kept))]
+        try:
+            if isinstance(found, PageError):
+                raise found
+            page = open_page(visit, found)
+            if not self._stored:
+                self._refuse_obstacle(page)
+        except PageError as error:
+            if first:
+                self._count_failure(visit, error)
+            raise
+        self._policy.progress.pages += first
+        self._policy.sites[page.site].pages += first and visit.kind != "example"
+        return page
+
+    async def approved(self, action: str, target: str, reason: str) -> bool:
+        """Record a request that is not for a page, and ask for it if need be."""
+        decision = self._policy.decide(
+            "navigator", action, 0.5, reason, target=target, tools=["fetch"]
+        )
+        return not self._strict or (await self._people.ask("fetch", decision)).action == "approve"
+
+    def close(self) -> None:
+        for task in self._ahead.values():
+            task.cancel()
+
+    async def _obtain(self, visit: Visit) -> Capture | PageError:
+        policy, submits = self._policy, visit.kind == "form"
+        decision = policy.decide(
+            "navigator",
+            "SUBMIT_FORM" if submits else "READ_STORED" if self._stored else "FETCH",
+            visit.score,
+            visit.reason,
+            target=visit.url,
+            url=visit.url,
+            value=visit.post,
+            alternatives=visit.rivals,
+            fallback=visit.rivals[0].name if visit.rivals else None,
+            observation=f"found on {visit.parent.url}" if visit.parent else "",
+            memory=visit.memory,
+            tools=["archive" if self._stored else "forms" if submits else "fetch"],
+        )
+        visit.rivals = []
+        if self._strict and not self._stored:
+            verdict = await self._people.ask("submit" if submits else "fetch", decision)
+            if verdict.action != "approve":
+                return RejectedError("the request was not approved")
+        self.look_ahead([visit])
+        if task := self._ahead.pop(visit.key, None):
+            return await task
+        policy.progress.requests += 1
+        return await self._download(visit)
+
+    async def _download(self, visit: Visit) -> Capture | PageError:
+        try:
+            if self._stored:
+                await asyncio.sleep(0)
+                return self._stored.capture(visit.url)
+            # A URL that the user typed may have moved, as to its www. host.
+            typed = visit.kind in ("listed", "example")
+            scope = (
+                Scope(visit.url, "domain") if typed else self._navigator.bounds(visit.start).reach
+            )
+            async with asyncio.timeout(self._policy.seconds_left):
+                return await self._web.page(visit, scope)
+        except TimeoutError:
+            self.cut_short = True
+            return PageError("the time budget ran out")
+        except PageError as error:
+            return error
+
+    def _refuse_obstacle(self, page: Page) -> None:
+        texts, capture = page.document.texts, page.capture
+        if len(texts) < 100 and sum(len(text.text) for text in texts) < _SHORT_PAGE:
+            read = read_page(capture.body, capture.headers, capture.url)
+            if read.obstacle:
+                raise PageError(f"the site answered with {_OBSTACLES[read.obstacle]}")
+            self._policy.counts["shells"] += "javascript-shell" in read.flags
+
+    def _count_failure(self, visit: Visit, error: PageError) -> None:
+        policy = self._policy
+        if self._web.stopping:
+            return
+        policy.decide("navigator", "GIVE_UP", 1.0, str(error), target=visit.url, url=visit.url)
+        if isinstance(error, NotHtmlError) and visit.kind != "listed":
+            policy.counts["not html"] += 1
+        elif not visit.guesses:
+            policy.progress.failed += 1
+            policy.failures.append((visit.url, str(error)))
+            if visit.kind != "example":
+                policy.errors.setdefault(site_of(visit.start), str(error))
+
+
+class RejectedError(PageError):
+    """A person said no."""
+
+
+def open_page(visit: Visit, capture: Capture) -> Page:
+    try:
+        kind = document_kind(capture.body, capture.headers, capture.url)
+        if kind != "html":
+            raise NotHtmlError(f"records are read from HTML only, and this is {kind}")
+        return Page(visit, capture, parse_document(capture.body, capture.headers, capture.url))
+    except UnreadableError as error:
+        raise PageError(str(error)) from None

@@ -1,0 +1,193 @@
+"""Taking one page past the roles, from its DOM to the rows that are written."""
+
+from collections.abc import Collection
+from typing import Any
+
+from researchbot.agents.fetching import Fetcher, open_page
+from researchbot.agents.links import url_shape
+from researchbot.agents.pages import Mode, Page, PageError, Reading, Visit
+from researchbot.agents.policy import Policy
+from researchbot.agents.review import Review
+from researchbot.agents.team import Team
+from researchbot.extraction import Record
+
+Rows = list[dict[str, Any]]
+
+MAX_HOPS = 3
+"""Pages fetched for one record, beyond its own."""
+UNSURE = 0.6
+
+
+class Harvest:
+    def __init__(self, policy: Policy, team: Team, fetcher: Fetcher, review: Review) -> None:
+        self._policy = policy
+        self._team = team
+        self._fetcher = fetcher
+        self._review = review
+
+    async def take(self, page: Page, *, expand: bool) -> Rows:
+        """Return a page's new rows. With `expand`, its links are queued too."""
+        policy, team, many = self._policy, self._team, self._policy.task.records == "many"
+        if not policy.fields and (many or not policy.discovers or not page.cards.dominant):
+            if team.extractor.propose(page, team.memory.proposed(page.site)):
+                policy.journal.update(fields=list(policy.fields))
+        found: list[Record] = []
+        new: list[Record] = []
+        if policy.fields and (not many or self._may_be_one(page)):
+            found, new = await self._one(page)
+        if policy.fields and many and not found:
+            found, new = await self._many(page)
+        if not found and not policy.discovers:
+            policy.empty.append(page.url)
+            policy.decide("extractor", "SKIP_PAGE", 1.0, "no tool found a value", url=page.url)
+        rows = self._rows(page, new)
+        if expand:
+            team.navigator.expand(page, found, bool(new))
+        elif policy.discovers:
+            team.navigator.strike_links(found)
+        return rows
+
+    async def release(self) -> Rows:
+        """Return the rows of the doubtful pages that proved to be records."""
+        rows: Rows = []
+        for held in self._team.verifier.release():
+            reading = self._read(open_page(held.visit, held.capture), "one")
+            self._team.verifier.own_values(reading)
+            rows += self._rows(reading.page, await self._finish(reading))
+        return rows
+
+    def _may_be_one(self, page: Page) -> bool:
+        """In a task of many records, a list too thin to read may lead to a page for each."""
+        visit = page.visit
+        thin = visit.parent is not None and not visit.parent.gave_rows
+        hops = self._policy.plan.strategy == "multi-hop-reasoning"
+        found = visit.kind in ("card", "result") or (visit.kind == "link" and hops and visit.narrow)
+        return (
+            found
+            and (thin or visit.kind == "result")
+            and not page.cards.dominant
+            and not _has_data_table(page)
+        )
+
+    async def _one(self, page: Page) -> tuple[list[Record], list[Record]]:
+        """Return the page's record if it is one, and the same again if it is new."""
+        policy, verifier = self._policy, self._team.verifier
+        reading = self._read(page, "one")
+        if policy.discovers:
+            values = len(verifier.own_values(reading))
+            listed = page.visit.kind == "listed" and not page.cards.dominant
+            hops = policy.plan.strategy == "multi-hop-reasoning"
+            if hops and (values > 1 or (values and (listed or page.visit.kind == "card"))):
+                before = len(reading.records[0].missing)
+                reading.records[0] = await self._chase(page, reading.records[0])
+                values += before - len(reading.records[0].missing)
+            if not (values > 1 and listed and not policy.task.follow) and not verifier.judge(
+                page, values
+            ):
+                return [], []
+        return list(reading.records), await self._finish(reading)
+
+    async def _finish(self, reading: Reading) -> list[Record]:
+        if self._policy.discovers and not self._team.verifier.fresh(reading):
+            return []
+        reading = await self._review.check(reading, self._policy.fields)
+        self._team.memory.absorb(reading)
+        return reading.records
+
+    async def _many(self, page: Page) -> tuple[list[Record], list[Record]]:
+        policy, team = self._policy, self._team
+        reading = self._read(page, "many")
+        records, hops = reading.records, policy.plan.allows("follow-record")
+        values = sum(len(record.answers) - len(record.missing) for record in records)
+        come_upon = page.visit.kind not in ("listed", "page", "form")
+        linked = hops and sum(bool(record.link) for record in records) * 2 > len(records)
+        if not records or (
+            come_upon and not linked and 2 * values <= len(records) * len(policy.fields)
+        ):
+            return [], []
+        reading = await self._review.check(reading, () if linked else policy.fields)
+        team.memory.absorb(reading)
+        new = team.verifier.fresh(reading) if policy.discovers else reading.records
+        absent = [name for name in policy.fields if all(name in r.missing for r in reading.records)]
+        if hops:
+            new = [await self._complete(page, record, absent) for record in new]
+        return reading.records, new
+
+    async def _complete(self, page: Page, record: Record, absent: Collection[str]) -> Record:
+        """Join a listed record with its own page, if that may add something."""
+        eager = self._policy.plan.strategy == "multi-hop-reasoning"
+        unsure = [
+            n for n, a in record.answers.items() if a.value is not None and a.confidence < UNSURE
+        ]
+        if not record.link or not (absent or (eager and (record.missing or unsure))):
+            return record
+        why = (
+            f"the list lacks {', '.join(record.missing)}"
+            if record.missing
+            else f"to verify {unsure[0]}"
+        )
+        route = f"record {url_shape(record.link, page.visit.start, varies=True)}"
+        visit = self._team.navigator.hop(page.visit.lead(record.link, "hop", why, 0.9, route))
+        if visit is None or (own := await self._hop(visit)) is None:
+            return record
+        reading = await self._review.check(self._read(own, "one"), record.missing)
+        if reading.records:
+            self._team.verifier.own_values(reading)
+            self._team.memory.absorb(reading)
+            joined = self._team.verifier.join(record, reading)
+            if len(joined.missing) < len(record.missing) or unsure:
+                self._team.navigator.credit(visit)
+            record = joined
+        return await self._chase(own, record) if eager else record
+
+    async def _chase(self, page: Page, record: Record) -> Record:
+        """Follow a record's values to the pages that have the rest of it."""
+        team, tried = self._team, {page.visit.key}
+        leads = team.navigator.hops(page, record) if record.missing else []
+        while leads and record.missing and len(tried) <= MAX_HOPS:
+            visit = leads.pop(0)
+            if visit.key in tried:
+                continue
+            tried.add(visit.key)
+            if (other := await self._hop(visit)) is None:
+                continue
+            reading = self._read(other, "hop", record.missing)
+            if team.verifier.own_values(reading):
+                reading = await self._review.check(reading, ())
+                team.memory.absorb(reading)
+                if reading.records:
+                    record = team.verifier.join(record, reading)
+                    team.navigator.credit(visit)
+            if record.missing:
+                leads += team.navigator.hops(other, record)
+        return record
+
+    async def _hop(self, visit: Visit) -> Page | None:
+        if self._fetcher.halted(visit):
+            return None
+        self._team.navigator.take(visit)
+        try:
+            return await self._fetcher.get(visit, keep=True)
+        except PageError:
+            return None
+
+    def _read(self, page: Page, mode: Mode, only: Collection[str] = ()) -> Reading:
+        return self._team.extractor.read(page, mode, self._team.memory.rules_for(page, mode), only)
+
+    def _rows(self, page: Page, records: list[Record]) -> Rows:
+        records = [record for record in records if len(record.missing) < len(record.answers)]
+        if not records:
+            return []
+        page.visit.gave_rows = True
+        self._team.verifier.accept(page, records)
+        self._team.navigator.credit(page.visit)
+        fetched_at = page.capture.fetched_at.strftime("%Y-%m-%dT%H:%M:%SZ")
+        rows = [record.flat(fetched_at) for record in records]
+        for row in rows:
+            self._policy.journal.add("record", row)
+        return rows
+
+
+def _has_data_table(page: Page) -> bool:
+    """Tell whether the page has a table of several rows that is wider than caption and value."""
+    return page.document.tree.css_first("tr + tr + tr > :nth-child(3), thead + tbody") is not None

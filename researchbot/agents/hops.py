@@ -1,0 +1,41 @@
+"""Which link of a page leads to the facts that its record lacks."""
+
+from collections.abc import Iterator
+
+from researchbot.agents.links import Anchor, is_chore, stems
+from researchbot.agents.pages import Page
+from researchbot.extraction import FieldSpec, Record
+from researchbot.extraction.words import name_key, words
+
+_MORE = stems("details specifications specs technical datasheet profile information facts more")
+
+
+def hop_links(page: Page, record: Record) -> Iterator[tuple[Anchor, float, str]]:
+    """Yield each promising link once, with its score and the reason for it."""
+    wanted = {word for name in record.missing for word in stems(name)}
+    values = {name_key(value): name for name, value in record.values.items() if value}
+    texts, seen = page.document.texts, set()
+    for anchor in page.anchors:
+        if anchor.furniture or anchor.url in seen or is_chore(anchor.url):
+            continue
+        before = texts[anchor.element.start - 1].text if anchor.element.start else ""
+        said, caption = stems(anchor.text), stems(before) if len(before) < 40 else set()
+        in_card = page.cards.dominant and anchor.url in page.cards.urls
+        if field := values.get(name_key(anchor.text)):
+            found = 0.85, f"its text is the record's {field}"
+        elif in_card:
+            continue
+        elif named := sorted(wanted & (said | caption)):
+            found = 0.8, f"it is captioned {', '.join(named)}, which the record lacks"
+        elif said & _MORE and len(said) < 5:
+            found = 0.6, "it promises more about the record"
+        else:
+            continue
+        seen.add(anchor.url)
+        yield anchor, *found
+
+
+def hop_field(spec: FieldSpec) -> FieldSpec:
+    """On the maker's own page, `maker_country` is captioned just "Country"."""
+    rest = " ".join(words(spec.name)[1:])
+    return spec.model_copy(update={"labels": [*spec.labels, rest]}) if rest else spec

@@ -1,0 +1,192 @@
+"""What a page's links look like, and how promising each is before anything is known of the site."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import islice
+from urllib.parse import unquote, urlsplit
+
+from researchbot.extraction import Document, Task
+from researchbot.extraction.document import HEADINGS, Element
+from researchbot.extraction.words import words
+from researchbot.reading.links import page_resolver
+from researchbot.urls import MAX_URL_LENGTH, url_key
+
+CARD_SHARE = 0.25
+"""Cards that hold this much of a page's text may be what the page is for."""
+
+_FURNITURE_TAGS = frozenset({"nav", "footer", "aside"})
+_FURNITURE = frozenset("nav navbar navigation menu footer breadcrumb breadcrumbs sidebar".split())
+_FILLER = frozenset(
+    "a about all an and any are as at be by collect each every extract fetch find for from get give"
+    " in is its list me of on or our page pull scrape site show that the their them this to what"
+    " which with detail data record table info information".split()
+)
+_CHORE = re.compile(
+    r"(?:log|sign)[-_]?(?:in|out|up|on|off)|register|(?:my[-_]?)?account|cart|basket|checkout"
+    r"|wish[-_]?list|add[-_]?to[-_]?\w+|privacy(?:[-_]policy)?|cookies?[-_]policy|unsubscribe"
+    r"|terms(?:[-_](?:of|and)[-_]\w+)"
+)
+_ACTION = re.compile(r"(?:^|&)(?:add[-_]?to[-_]?\w+|action=(?:edit|delete|add|log\w+)|replytocom)")
+_VIEW = re.compile(r"(?:^|[&/])(?:sort\w*|order\w*|view|print|share|compare|lang|currency)\b")
+_FILE = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|css|js|json|xml|rss|txt|pdf|zip|t?gz|bz2|xz|mp[34]|webm"
+    r"|docx?|xlsx?|pptx?|csv|epub|exe|dmg|woff2?)$"
+)
+
+
+@dataclass(eq=False)
+class Anchor:
+    url: str
+    text: str
+    element: Element
+    furniture: bool
+    """Whether the link is in the site's menus or footer."""
+
+    @property
+    def place(self) -> str:
+        return " > ".join(reversed(self.element.path[:3]))
+
+
+@dataclass
+class Cards:
+    """The repeated boxes of a page that each stand for another page."""
+
+    urls: set[str]
+    texts: set[int]
+    """The indexes of the document's texts that are in them."""
+    dominant: bool
+
+
+def find_anchors(document: Document) -> list[Anchor]:
+    resolver, own = page_resolver(document.tree, document.url), url_key(document.url)
+    outside: set[Element | None] = set()
+    anchors = []
+    for element in document.elements:
+        if element.parent in outside or _is_furniture(element, document):
+            outside.add(element)
+        if element.tag not in ("a", "area") or element.get("href")[:1] in ("", "#"):
+            continue
+        url = resolver.web(element.get("href"))
+        try:
+            if not url or len(url) > MAX_URL_LENGTH or url_key(url) == own:
+                continue
+        except ValueError:
+            continue
+        if "@" not in urlsplit(url).netloc:
+            text = document.join(element.start, min(element.end, element.start + 8))
+            text = text or element.get("aria-label") or element.get("title")
+            anchors.append(Anchor(url, text[:200], element, element in outside))
+    return anchors
+
+
+def _is_furniture(element: Element, document: Document) -> bool:
+    if element.tag in _FURNITURE_TAGS:
+        return True
+    if element.tag in ("html", "body", "main") or not element.children:
+        return False
+    # A wrapper may be named for the menu that it holds, as in class="with-sidebar".
+    small = (element.end - element.start) * 10 < len(document.texts) * 7
+    named = element.get("role") == "navigation" or not _FURNITURE.isdisjoint(element.names)
+    return small and (named or (element.tag == "header" and len(element.path) <= 4))
+
+
+def find_cards(document: Document, anchors: list[Anchor]) -> Cards:
+    headline = document.headline
+    around_headline = set(headline.lineage()) if headline and headline.tag == "h1" else set()
+    groups: dict[tuple[object, ...], dict[Element, Anchor]] = defaultdict(dict)
+    for anchor in anchors:
+        link = anchor.element
+        near = [] if anchor.furniture else list(islice(link.lineage(), 6))
+        headed = any(element.tag in HEADINGS for element in near[:3])
+        folder = anchor.url.partition("?")[0].rstrip("/").rpartition("/")[0]
+        for box in near:
+            texts = box.end - box.start
+            if texts < 2 or box in around_headline:
+                continue
+            # Rows such as "Director: <a>" start with a caption, and each leads somewhere else.
+            leads = headed or link.start == box.start
+            if leads or texts > 2:
+                key = box.parent, box.tag, link.path[:2], leads or folder
+                groups[key].setdefault(box, anchor)
+    cards = Cards(set(), set(), False)
+    for key, members in groups.items():
+        urls = {anchor.url for anchor in members.values()}
+        if len(urls) >= (2 if key[-1] is True else 3):
+            cards.urls |= urls
+            cards.texts.update(i for box in members for i in range(box.start, box.end))
+    menus = sum(a.element.end - a.element.start for a in anchors if a.furniture)
+    cards.dominant = bool(cards.urls) and len(cards.texts) >= CARD_SHARE * (
+        len(document.texts) - menus
+    )
+    return cards
+
+
+def stem(word: str) -> str:
+    word = re.sub(r"ies$", "y", word)
+    return re.sub(r"(?<=[xz])es$|(?<=[cs][hs])es$|(?<=\w\w[^s])s$", "", word)
+
+
+def stems(text: str) -> set[str]:
+    return set(map(stem, words(unquote(text[:400]))))
+
+
+def goal_words(task: Task) -> list[str]:
+    """The goal's words that say what is wanted, as opposed to which facts about it."""
+    fields = {word for name in task.fields for word in stems(name)}
+    typed = re.findall(r"[^\W_]+(?:[-.][^\W_]+)*", task.goal.casefold())
+    wanted = [w for w in typed if w not in _FILLER and stem(w) not in _FILLER and len(w) > 1]
+    return list(dict.fromkeys([w for w in wanted if stem(w) not in fields] or wanted))[:12]
+
+
+def url_shape(url: str, start: str, *, varies: bool = False) -> str:
+    """The URL less what differs between pages of one kind. `varies`: its last part does."""
+    parts, own = urlsplit(url), set(urlsplit(start).path.split("/"))
+    segments = [segment for segment in parts.path.split("/") if segment]
+    shape = ["~" if s in own else "*" if re.search(r"[\d%_+-]", s) else s for s in segments]
+    if varies and shape and not parts.query:
+        shape[-1] = "*"
+    names = sorted({pair.partition("=")[0] for pair in parts.query.split("&") if pair})
+    return "/" + "/".join(shape) + ("?" + "&".join(names) if names else "")
+
+
+def routes_of(anchors: list[Anchor], start: str) -> list[str]:
+    """Name the kind of each link: the shape of its URL, and its place in the page."""
+    kinds = [(a.place, a.url.rstrip("/").rpartition("/")[0]) for a in anchors]
+    peers = defaultdict(set)
+    for kind, anchor in zip(kinds, anchors, strict=True):
+        peers[kind].add(anchor.url)
+    return [
+        f"{url_shape(anchor.url, start, varies=len(peers[kind]) > 2)} in {kind[0]}"
+        for kind, anchor in zip(kinds, anchors, strict=True)
+    ]
+
+
+def is_chore(url: str) -> bool:
+    """Tell whether a link leads to a file, or to something like a login or a basket."""
+    parts = urlsplit(url.lower())
+    name = parts.path.rstrip("/").rpartition("/")[2]
+    return bool(
+        _FILE.search(name)
+        or _CHORE.fullmatch(name.partition(".")[0])
+        or _ACTION.search(parts.query)
+    )
+
+
+def link_prior(
+    anchor: Anchor, *, card: bool, like_example: bool, goal: Collection[str]
+) -> tuple[float, str]:
+    """Return how likely the link is to lead to records, and why."""
+    parts = urlsplit(anchor.url.lower())
+    matched = sorted(stems(f"{anchor.text} {parts.path}").intersection(goal)) if goal else []
+    signs = [
+        (card, 0.25, "it is one of the page's repeated cards"),
+        (like_example, 0.3, "its URL is like an example's"),
+        (bool(matched), 0.25, f"it mentions {', '.join(matched)}"),
+        (anchor.furniture, -0.15, "it is in a menu or footer"),
+        (bool(_VIEW.search(f"{parts.path}&{parts.query}")), -0.22, "it looks like another view"),
+    ]
+    score = 0.4 + sum(weight for holds, weight, _ in signs if holds)
+    reason = "; ".join(reason for holds, _, reason in signs if holds) or "a link in the content"
+    return min(score, 0.94), reason

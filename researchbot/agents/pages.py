@@ -1,0 +1,112 @@
+"""A page that is to be read, has been fetched, or has been read."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+from urllib.parse import urlsplit
+
+from researchbot.agents.links import Anchor, Cards, find_anchors, find_cards
+from researchbot.extraction import Document, Extraction, Options, Record, Rule, template_sketch
+from researchbot.store.agents.models import Option
+from researchbot.store.evidence import Capture
+from researchbot.urls import url_key
+
+VisitKind = Literal["listed", "stored", "example", "link", "card", "page", "result", "form", "hop"]
+Mode = Literal["one", "many", "hop"]
+"""How a page is read: as one record, as many, or for what another page's record lacks."""
+
+
+class PageError(Exception):
+    """The page can't be had or can't be read. The message says why."""
+
+
+def site_of(url: str) -> str:
+    return urlsplit(url_key(url)).netloc.removeprefix("www.")
+
+
+@dataclass(eq=False)
+class Visit:
+    url: str
+    start: str
+    """The URL that the user named, whose scope and headers apply."""
+    kind: VisitKind
+    reason: str
+    prior: float = 1.0
+    route: str = ""
+    """The kind of link that led here, in a form that other pages of the site share."""
+    parent: "Visit | None" = None
+    depth: int = 0
+    narrow: bool = False
+    """Only results and further pages of results are followed from here."""
+    guesses: int = 0
+    """How many page numbers in a row were guessed to get here."""
+    post: str | None = None
+    useful: bool = False
+    gave_rows: bool = False
+    size: int = 0
+    """The records or cards on the page, once it is read."""
+    score: float = 1.0
+    rivals: list[Option] = field(default_factory=list)
+    memory: list[str] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        return url_key(self.url) + (f" {self.post}" if self.post is not None else "")
+
+    def lead(
+        self, url: str, kind: VisitKind, reason: str, prior: float, route: str = ""
+    ) -> "Visit":
+        depth = self.depth + (kind != "page")
+        return Visit(url, self.start, kind, reason, prior, route, self, depth, self.narrow)
+
+    def lineage(self) -> Iterator["Visit"]:
+        visit: Visit | None = self
+        while visit is not None:
+            yield visit
+            visit = visit.parent
+
+
+@dataclass(eq=False)
+class Page:
+    visit: Visit
+    capture: Capture
+    document: Document
+
+    @property
+    def url(self) -> str:
+        return self.capture.url
+
+    @property
+    def site(self) -> str:
+        return site_of(self.visit.start)
+
+    @cached_property
+    def anchors(self) -> list[Anchor]:
+        return find_anchors(self.document)
+
+    @cached_property
+    def cards(self) -> Cards:
+        return find_cards(self.document, self.anchors)
+
+    @cached_property
+    def sketch(self) -> str:
+        return template_sketch(self.document)
+
+    def describe(self) -> str:
+        return f'"{self.document.title[:80]}", {len(self.document.texts):,} texts'
+
+
+@dataclass(eq=False)
+class Reading:
+    """What one extraction of a page gave, with the rules and options that it had."""
+
+    page: Page
+    mode: Mode
+    rules: list[Rule]
+    options: Options
+    extraction: Extraction
+
+    @property
+    def records(self) -> list[Record]:
+        return self.extraction.records

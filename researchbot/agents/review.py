@@ -1,0 +1,139 @@
+"""Putting a page's values before a person, and learning from what they say."""
+
+from collections.abc import Collection
+
+from researchbot.agents.pages import Reading
+from researchbot.agents.people import People
+from researchbot.agents.policy import Policy
+from researchbot.agents.relevance import without
+from researchbot.agents.team import Team
+from researchbot.extraction import Record, given_answer, learn_examples, selector_rule
+from researchbot.store.agents.models import Decision, Verdict
+
+
+class Review:
+    def __init__(self, policy: Policy, team: Team, people: People, threshold: float) -> None:
+        self._policy = policy
+        self._team = team
+        self._people = people
+        self._threshold = threshold
+        self._gaps: set[tuple[str, str]] = set()
+        """Sites and fields whose null a person has seen. It isn't shown again on every page."""
+
+    async def check(self, reading: Reading, expected: Collection[str]) -> Reading:
+        """Explain a reading, and return it as people leave it. `expected` fields can't come later."""
+        decisions = self._team.extractor.explain(reading)
+        mode = self._policy.choices.intervention
+        given: dict[str, tuple[int, str]] = {}
+        settled: set[str] = set()
+        while mode != "off" and reading.records:
+            doubts = [
+                n for n in decisions if n not in settled and self._doubtful(reading, n, expected)
+            ]
+            if mode == "review" and not doubts:
+                break
+            name = min(doubts or decisions, key=lambda each: decisions[each].confidence)
+            verdict = await self._ask(reading, name, decisions[name], mode == "strict")
+            if mode == "strict" and verdict.action in ("approve", "reject"):
+                if verdict.action == "reject":
+                    for each in decisions:
+                        self._doubt(reading, each)
+                    reading.records.clear()
+                break
+            name = verdict.field or name
+            if verdict.action in ("approve", "reject"):
+                self._settle(reading, name, verdict.action == "approve")
+                settled.add(name)
+                continue
+            self._policy.counts["corrections"] += verdict.action == "override"
+            if verdict.value is not None:
+                given[name] = _weakest(reading, name), verdict.value
+            else:
+                given.pop(name, None)
+            reading = self._again(reading, name, verdict, settled)
+            for each, (at, value) in given.items():
+                for record in reading.records[at : at + 1]:
+                    record.answers[each] = given_answer(record.answers[each], value)
+            if reading.records:
+                decisions |= self._team.extractor.explain(reading, [name])
+        return reading
+
+    def _doubtful(self, reading: Reading, name: str, expected: Collection[str]) -> bool:
+        answer = reading.records[_weakest(reading, name)].answers[name]
+        if answer.value is None:
+            return name in expected and (reading.page.site, name) not in self._gaps
+        return answer.confidence < self._threshold
+
+    async def _ask(self, reading: Reading, name: str, decision: Decision, strict: bool) -> Verdict:
+        record = reading.records[_weakest(reading, name)]
+        return await self._people.ask(
+            "verify" if strict else "field",
+            decision,
+            field=name,
+            fields={each: answer.type for each, answer in record.answers.items()},
+            values=record.values,
+        )
+
+    def _settle(self, reading: Reading, name: str, approved: bool) -> None:
+        record = reading.records[_weakest(reading, name)]
+        value = record.values[name]
+        if value is None:
+            self._gaps.add((reading.page.site, name))
+        elif approved:
+            self._teach(reading, record, name, value)
+        else:
+            self._doubt(reading, name)
+            for at, each in enumerate(reading.records):
+                if each.answers[name].confidence < self._threshold:
+                    reading.records[at] = without(each, [name], "rejected by a person")
+
+    def _doubt(self, reading: Reading, name: str) -> None:
+        """Learn nothing from a rejected value, and hold it against the rules that gave it."""
+        found = reading.extraction
+        found.learned = [rule for rule in found.learned if rule.field != name]
+        found.relearned = [change for change in found.relearned if change.field != name]
+        answer = reading.records[_weakest(reading, name)].answers[name]
+        if not self._people.absent:
+            self._policy.counts["corrections"] += 1
+            for candidate in answer.candidates:
+                if candidate.rule_id and candidate.value == answer.value:
+                    found.outcomes[candidate.rule_id] = False
+
+    def _again(self, reading: Reading, name: str, verdict: Verdict, settled: set[str]) -> Reading:
+        """Apply an override, and read the page anew. Fields that are settled stay as they are."""
+        team, page = self._team, reading.page
+        team.extractor.override(name, verdict.tool, verdict.scoring)
+        if verdict.selector is not None:
+            team.memory.correct(reading, [selector_rule(name, verdict.selector)])
+        elif verdict.value is not None:
+            self._teach(reading, reading.records[_weakest(reading, name)], name, verdict.value)
+        rules, fields = team.memory.rules_for(page, reading.mode), list(reading.records[0].answers)
+        anew = team.extractor.read(page, reading.mode, rules, fields, verdict.action == "verify")
+        if not anew.records:
+            return reading
+        if len(anew.records) == len(reading.records):
+            for old, new in zip(reading.records, anew.records, strict=True):
+                new.answers |= {each: old.answers[each] for each in settled - {name}}
+        found = anew.extraction
+        found.learned = [rule for rule in found.learned if rule.field not in {name, *settled}]
+        found.relearned = [each for each in found.relearned if each.field != name]
+        record = anew.records[_weakest(anew, name)]
+        if (verdict.tool or verdict.scoring) and (value := record.values[name]):
+            self._teach(anew, record, name, value)
+        return anew
+
+    def _teach(self, reading: Reading, record: Record, name: str, value: str) -> None:
+        # The record's other values tell which of many cards is meant.
+        values = {n: v for n, v in record.values.items() if v is not None} | {name: value}
+        shown = [(reading.page.document, values)]
+        lesson = learn_examples(shown, self._policy.fields, reading.options.records, "person")
+        if rules := [rule for rule in lesson.rules if rule.field == name]:
+            self._team.memory.correct(reading, rules)
+
+
+def _weakest(reading: Reading, name: str) -> int:
+    """The record whose value for a field is the least certain. A null counts only if all are."""
+    answers = [record.answers[name] for record in reading.records]
+    return min(
+        range(len(answers)), key=lambda at: (answers[at].value is None, answers[at].confidence)
+    )

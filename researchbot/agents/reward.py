@@ -1,0 +1,81 @@
+"""What an episode earned, and what it leaves for the next."""
+
+import time
+
+from researchbot.agents.policy import Policy
+from researchbot.agents.team import Team
+from researchbot.store.agents.memory import StrategyRow
+from researchbot.store.agents.models import Episode, Outcome, Reward
+
+_LISTED = 10
+
+
+def reward_of(policy: Policy, last_run: Episode | None) -> Reward:
+    counts, progress = policy.counts, policy.progress
+    # Rows that the last run had and this one lacks count as empty.
+    expected = max(progress.records, last_run.progress.records if last_run else 0)
+    cells = expected * len(policy.fields)
+    useful = min(counts["useful"] / progress.requests, 1) if progress.requests else 0
+    parts = {
+        "completeness": 0.6 * counts["values"] / cells if cells else 0,
+        "confidence": 0.3 * policy.confidence / cells if cells else 0,
+        "efficiency": 0.1 * min(progress.records / max(progress.requests, 1), 1),
+        "wasted_navigation": -0.15 * (1 - useful),
+        "corrections": -0.3 * min(counts["corrections"] / max(counts["values"], 1), 1),
+    }
+    total = min(max(sum(parts.values()), 0), 1)
+    return Reward(
+        **{name: round(part, 3) + 0.0 for name, part in parts.items()}, total=round(total, 3)
+    )
+
+
+def conclude(policy: Policy, team: Team, last_run: Episode | None, *, finished: bool) -> Outcome:
+    """Sum the episode up, and store its lessons. One that was stopped says nothing of strategy."""
+    navigator, plan = team.navigator, policy.plan
+    reward = reward_of(policy, last_run) if finished else None
+    rows = [
+        StrategyRow(
+            site=site,
+            signature=plan.signature,
+            strategy=plan.strategy,
+            episodes=1,
+            successes=own.rows > 0,
+            reward=reward.total if own.rows else 0,
+            requests=own.pages,
+            records=own.rows,
+        )
+        for site, own in policy.sites.items()
+        # A site that was down is no fault of the strategy.
+        if reward and (own.pages or own.rows)
+    ]
+    # On a run that found nothing or was cut short, a link may only seem to lead nowhere.
+    whole = finished and not policy.progress.queued
+    routes = {
+        site: {name: route for name, route in own.items() if route.useful or whole}
+        for site, own in navigator.routes.items()
+        if site in policy.sites and policy.sites[site].rows
+    }
+    kept = team.memory.remember(routes, rows)
+    rules = sorted(team.memory.rules(), key=lambda pair: -pair[1].reliability)
+    links = sorted(
+        ((n, r) for own in routes.values() for n, r in own.items()), key=lambda p: -p[1].visits
+    )
+    worked = [f"{r.field}: {r.describe()}" for _, r in rules if r.successes and not r.streak]
+    failed = [f"{r.field}: {r.describe()}" for _, r in rules if r.streak]
+    outcome = Outcome(
+        sites=dict(policy.sites),
+        reward=reward,
+        worked=worked[:_LISTED] + [f"links to {n}" for n, r in links if r.useful][:_LISTED],
+        failed=failed[:_LISTED] + [f"links to {n}" for n, r in links if not r.useful][:_LISTED],
+        seconds=round(time.monotonic() - policy.started, 2),
+    )
+    policy.decide(
+        "memory",
+        "STORE_LESSONS",
+        reward.total if reward else 0,
+        f"{kept} selectors and {len(links)} kinds of link were kept"
+        if policy.choices.memory
+        else "memory is off",
+        evidence=[f"{name} {part:+.3f}" for name, part in reward or ()],
+    )
+    return outcome

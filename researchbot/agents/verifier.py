@@ -1,0 +1,191 @@
+"""The verifier role: which records count, and what several pages say together."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from researchbot.agents.pages import Page, Reading, Visit
+from researchbot.agents.policy import Policy
+from researchbot.agents.relevance import kin_of, listed_values, without
+from researchbot.extraction import Record, merge_records, same_value, template_similarity
+from researchbot.extraction.words import name_key, shorten
+from researchbot.store.agents.models import Option
+from researchbot.store.evidence import Capture
+
+MAX_HELD = 2_000
+_ALIKE = 0.6
+_LISTED = "the value belongs to a page that this one lists"
+
+
+@dataclass
+class _Kin:
+    """Pages of one kind."""
+
+    pages: int = 0
+    full: int = 0
+    values: int = 0
+    sketches: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Held:
+    """A page with few values. It is a record with gaps only if its like are records."""
+
+    visit: Visit
+    capture: Capture
+    kin: _Kin
+    site: str
+    sketch: str
+    values: int
+
+
+class Verifier:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._kins: defaultdict[tuple[str, ...], _Kin] = defaultdict(_Kin)
+        self._held: list[Held] = []
+        self._seen: set[bytes] = set()
+
+    def own_values(self, reading: Reading) -> list[str]:
+        """Return the fields that the page answers about itself. If few, the rest become null."""
+        if not reading.records:
+            return []
+        record = reading.records[0]
+        listed = listed_values(reading.page, record)
+        own = [n for n, value in record.values.items() if value is not None and n not in listed]
+        if listed and (reading.mode == "hop" or 2 * len(own) <= len(record.answers)):
+            reading.records[0] = without(record, listed, _LISTED)
+            reading.extraction.learned, reading.extraction.relearned = [], []
+            reading.extraction.outcomes = {}
+        return own
+
+    def judge(self, page: Page, values: int) -> bool:
+        """Tell whether a page that was come upon is a record. A doubtful one is held back."""
+        kin, wanted = self._kins[kin_of(page)], len(self._policy.fields)
+        kin.pages += 1
+        kin.values += values
+        if 2 * values > wanted:
+            kin.full += 1
+            if len(kin.sketches) < 3:
+                kin.sketches.append(page.sketch)
+            return True
+        held = values and Held(page.visit, page.capture, kin, page.site, page.sketch, values)
+        if held and kin.full >= 3 and self._vouched(held):
+            return True
+        hopeless = kin.pages > 20 and not kin.full and values < 2
+        if held and not hopeless and len(self._held) < MAX_HELD:
+            self._held.append(held)
+        self._policy.decide(
+            "verifier",
+            "HOLD_PAGE" if held else "SKIP_PAGE",
+            1 - values / wanted,
+            f"it answers {values} of {wanted} fields about itself",
+            url=page.url,
+            fallback="keep it if pages like it prove to be records" if held else None,
+            observation=page.describe(),
+        )
+        return False
+
+    def release(self) -> list[Held]:
+        """Return the held pages that proved to be records."""
+        held, self._held = self._held, []
+        fruitful = {key[0] for key, kin in self._kins.items() if kin.full}
+        best: dict[str, float] = defaultdict(float)
+        for each in held:
+            best[each.site] = max(best[each.site], each.kin.values / each.kin.pages)
+        # A site may simply lack most of the fields. Its richest pages are then its records.
+        return [
+            each
+            for each in held
+            if self._vouched(each)
+            or (each.site not in fruitful and each.values >= max(2, int(best[each.site])))
+        ]
+
+    def _vouched(self, held: Held) -> bool:
+        alike = any(template_similarity(held.sketch, each) >= _ALIKE for each in held.kin.sketches)
+        return alike and 3 * held.kin.full >= held.kin.pages
+
+    def fresh(self, reading: Reading) -> list[Record]:
+        """Return the records that no other page has given."""
+        records, document = reading.records, reading.page.document
+        if reading.mode != "many":
+            subject = document.text_of(document.headline) if document.headline else document.title
+            few = (
+                sum(value is not None for record in records for value in record.values.values()) < 2
+            )
+            keys = [
+                _digest(reading.page.site, subject, few and document.url, r.values) for r in records
+            ]
+        else:
+            # Rows may be alike by chance, so without links only a whole page can be a repeat.
+            whole = _digest(reading.page.site, [record.values for record in records])
+            keys = [_digest(r.link, _first_value(r)) if r.link else whole for r in records]
+        fresh = [record for record, key in zip(records, keys, strict=True) if key not in self._seen]
+        self._seen.update(keys)
+        if repeats := len(records) - len(fresh):
+            why = f"{repeats} of its {len(records)} records came from another page already"
+            self._policy.decide("verifier", "DROP_REPEATS", 1.0, why, url=reading.page.url)
+        return fresh
+
+    def join(self, record: Record, reading: Reading) -> Record:
+        """Add what another page says about a record, and settle where they differ."""
+        other = reading.records[0]
+        joined = merge_records([record, other], reading.options.scoring)
+        for name, answer in other.answers.items():
+            mine, final = record.answers[name], joined.answers[name]
+            if mine.value is None and answer.value is not None:
+                final.evidence += f" (on {other.url})"
+            elif (
+                mine.value and answer.value and not same_value(mine.value, answer.value, mine.type)
+            ):
+                self._policy.decide(
+                    "verifier",
+                    "SETTLE_CONFLICT",
+                    final.confidence,
+                    final.rationale,
+                    target=name,
+                    url=other.url,
+                    value=final.value,
+                    evidence=[
+                        f'"{shorten(a.value or "")}" on {r.url}'
+                        for a, r in ((mine, record), (answer, other))
+                    ],
+                    alternatives=[
+                        Option(name=shorten(a.value), score=a.confidence, reason=a.evidence)
+                        for a in final.rejected[:3]
+                    ],
+                )
+        return joined
+
+    def accept(self, page: Page, records: list[Record]) -> int:
+        """Count records that are about to be written."""
+        policy = self._policy
+        site = policy.sites[page.site]
+        scores = [a.confidence for r in records for a in r.answers.values() if a.value is not None]
+        nulls = [name for record in records for name in record.missing]
+        for name in nulls:
+            site.nulls[name] = site.nulls.get(name, 0) + 1
+        site.rows += len(records)
+        policy.progress.records += len(records)
+        policy.confidence += sum(scores)
+        policy.counts["values"] += len(scores)
+        why = (
+            f"{len(scores)} values are of their types and beat their rivals; {len(nulls)} are null"
+        )
+        policy.decide(
+            "verifier",
+            "ACCEPT_RECORDS",
+            min(scores, default=0),
+            why,
+            target=str(len(records)),
+            url=page.url,
+        )
+        return len(records)
+
+
+def _first_value(record: Record) -> str:
+    return name_key(next((value for value in record.values.values() if value), ""))
+
+
+def _digest(*parts: object) -> bytes:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=12).digest()

@@ -1,0 +1,89 @@
+"""An episode in words: its decisions, its summary, and why it failed."""
+
+from researchbot.agents.pages import site_of
+from researchbot.agents.policy import Policy
+from researchbot.store.agents.models import Decision, Episode, SiteOutcome
+from researchbot.text import plural, printable
+from researchbot.times import show_time
+
+_SHOWN = 10
+
+
+def explain(decision: Decision) -> list[str]:
+    head = (
+        f"Action: {decision.action}({decision.target})"
+        if decision.target
+        else f"Action: {decision.action}"
+    )
+    head += f' = "{decision.value}"' if decision.value is not None else ""
+    lines = [f"{head}  [{decision.role}, confidence {decision.confidence:.2f}]"]
+    if decision.url and decision.url != decision.target:
+        lines.append(f"  On: {decision.url}")
+    lines.append(f"  Why: {decision.rationale}")
+    if decision.alternatives:
+        lines.append("  Alternatives rejected:")
+        lines += [
+            f"    {other.score:.2f}  {other.name}" + (f" ({other.reason})" if other.reason else "")
+            for other in decision.alternatives
+        ]
+    lines += [f"  Evidence: {each}" for each in decision.evidence]
+    lines += [f"  Memory: {each}" for each in decision.inputs.memory_hits]
+    if decision.fallback:
+        lines.append(f"  Fallback: {decision.fallback}")
+    return [printable(line) for line in lines]
+
+
+def summary(policy: Policy, last_run: Episode | None, seconds: float) -> list[str]:
+    progress, episode = policy.progress, policy.choices
+    before = last_run.outcome.sites if last_run and last_run.outcome else {}
+    lines = [
+        f"Extracted {plural(progress.records, 'record')} from {plural(progress.pages, 'page')} "
+        f"in {seconds:.1f} s ({policy.plan.strategy}, seed {episode.seed})."
+    ]
+    for site, own in policy.sites.items():
+        was = f" (last run: {_tally(before[site])})" if site in before else ""
+        lines.append(f"  {site}: {_tally(own)}{was}")
+        lines += [
+            f"    relearned {each.field}: was {each.old}, now {each.new}" for each in own.relearned
+        ]
+    if before and last_run and last_run.started_at:
+        lines.append(f"The last run was {last_run.id}, on {show_time(last_run.started_at)}.")
+    lines += _listing("could not be read", [f"{url}: {why}" for url, why in policy.failures])
+    lines += _listing("gave no record", policy.empty)
+    if count := policy.counts["not html"]:
+        lines.append(f"{plural(count, 'document')} left out, as records are read from HTML only.")
+    gaps = any(not own.rows or own.nulls for own in policy.sites.values()) or policy.empty
+    if policy.counts["shells"] and gaps and not episode.render:
+        shells = plural(policy.counts["shells"], "page")
+        lines.append(f"{shells} left the content to JavaScript; try `render`.")
+    return [*lines, *policy.notes, f"For the reasons: researchbot trace {episode.id}"]
+
+
+def shortcomings(policy: Policy) -> list[str]:
+    """Return what makes the run a failure: an empty site, or a required field mostly missing."""
+    faults = []
+    for site, own in policy.sites.items():
+        if not own.rows:
+            why = policy.errors.get(site)
+            faults.append(f"{site} gave no records" + (f" ({why})" if why else ""))
+            continue
+        # A listed page with no record at all lacks the required fields too.
+        blank = sum(site_of(url) == site for url in policy.empty)
+        for name, spec in policy.fields.items():
+            nulls = own.nulls.get(name, 0) + blank
+            if spec.required and 2 * nulls > own.rows + blank:
+                faults.append(
+                    f"{name} is required, but missing in {nulls} of {own.rows + blank} on {site}"
+                )
+    return faults
+
+
+def _tally(site: SiteOutcome) -> str:
+    nulls = ", ".join(f"{name} {count:,}" for name, count in site.nulls.items())
+    return f"{plural(site.rows, 'row')}, " + (f"nulls: {nulls}" if nulls else "no nulls")
+
+
+def _listing(what: str, items: list[str]) -> list[str]:
+    more = [f"  and {len(items) - _SHOWN:,} more"] if len(items) > _SHOWN else []
+    head = [f"{plural(len(items), 'page')} {what}:"] if items else []
+    return [*head, *(f"  {item}" for item in items[:_SHOWN]), *more]

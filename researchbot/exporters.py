@@ -1,0 +1,124 @@
+"""Records as CSV that is safe to open in a spreadsheet, and to add to week after week."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from scrapy.exporters import BaseItemExporter
+
+from researchbot.errors import UsageError
+
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_HEAD_CHARS = 1_000_000
+
+
+class Header(NamedTuple):
+    columns: list[str]
+    delimiter: str = ","
+
+
+def safe_cell(value: object) -> str:
+    """Return a cell's text. What a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = "" if value is None else str(value)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def flat_row(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Spread `_confidence` and `_evidence` over columns such as `_confidence_price`."""
+    row = {}
+    for name, value in record.items():
+        nested = isinstance(value, Mapping)
+        row |= {f"{name}_{key}": each for key, each in value.items()} if nested else {name: value}
+    return row
+
+
+def csv_text(records: Iterable[Mapping[str, Any]]) -> str:
+    rows = [flat_row(record) for record in records]
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    lines = [columns, *([row.get(name) for name in columns] for row in rows)]
+    return "".join(map(_line, lines)) if rows else ""
+
+
+def existing_header(path: Path, fields: Iterable[str]) -> Header | None:
+    """Return the header of a file to add to, as a person may have saved it. None if it is empty."""
+    if not path.is_file():
+        return None
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            head = file.read(_HEAD_CHARS)
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8; save it as CSV UTF-8 to add to it") from None
+    if not head.strip():
+        return None
+    wanted = {_column_key(name): name for name in fields}
+    headers = [
+        Header(next(csv.reader([line[:100_000]], delimiter=delimiter)), delimiter)
+        for line in head.splitlines()[:20]
+        for delimiter in ",;\t"
+    ]
+    header = max(headers, key=lambda h: len(set(map(_column_key, h.columns)) & {*wanted, "_url"}))
+    known = set(map(_column_key, header.columns))
+    if missing := [name for key, name in wanted.items() if key not in known]:
+        raise UsageError(
+            f"{path} has no column for {', '.join(missing)}; add it to the header, or write to "
+            "a new file"
+        )
+    return header
+
+
+class RecordCsvExporter(BaseItemExporter):
+    """Scrapy's own would repeat the header in a file that it adds to, and nest cells."""
+
+    def __init__(self, file: IO[bytes], delimiter: str = ",", **options: Any) -> None:
+        super().__init__(dont_fail=True, **options)
+        self._file = file
+        self._delimiter = delimiter
+        self._columns: list[str] = []
+
+    def export_item(self, item: Any) -> None:
+        row = flat_row(item)
+        if self.fields_to_export:
+            row = {name: row.get(name) for name in self.fields_to_export}
+        if not self._columns:
+            self._begin(list(row))
+        by_key = {_column_key(name): value for name, value in row.items()}
+        self._write(row[n] if n in row else by_key.get(_column_key(n)) for n in self._columns)
+
+    def _begin(self, names: list[str]) -> None:
+        header = None
+        if getattr(self._file, "mode", "") == "ab":
+            path = Path(self._file.name)
+            header = existing_header(path, [name for name in names if name[0] != "_"])
+            if header and not _ends_a_line(path):
+                self._file.write(b"\r\n")
+        if header:
+            self._columns, self._delimiter = header
+        else:
+            self._columns = names
+            self._write(names)
+
+    def _write(self, cells: Iterable[object]) -> None:
+        self._file.write(_line(cells, self._delimiter).encode(self.encoding or "utf-8", "replace"))
+
+
+def _line(cells: Iterable[object], delimiter: str = ",") -> str:
+    # Where the list separator is a semicolon, an unquoted one would start a cell of its own.
+    texts = [safe_cell(cell) for cell in cells]
+    quoting: Any = csv.QUOTE_ALL if re.search("[;\t]", "".join(texts)) else csv.QUOTE_MINIMAL
+    line = io.StringIO()
+    csv.writer(line, delimiter=delimiter, quoting=quoting).writerow(texts)
+    return line.getvalue()
+
+
+def _column_key(name: str) -> str:
+    return "_".join(name.strip().lstrip("'").casefold().split())
+
+
+def _ends_a_line(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(-1, io.SEEK_END)
+        return file.read() in b"\r\n"

@@ -1,0 +1,1 @@
+"""Seeded sites with known answers, on which the real spider is scored."""

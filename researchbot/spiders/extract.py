@@ -1,0 +1,161 @@
+"""The `extract` spider: one episode of the agents."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any
+
+from researchbot.agents import wording
+from researchbot.agents.coordinator import Coordinator
+from researchbot.agents.people import People
+from researchbot.agents.planner import check_task
+from researchbot.agents.policy import Policy
+from researchbot.agents.reward import conclude
+from researchbot.agents.stored import StoredCrawl
+from researchbot.agents.team import Team
+from researchbot.errors import ResearchbotError, UsageError
+from researchbot.extensions.feeds import RecordFeeds, check_feeds
+from researchbot.extensions.roles import EXTENSIONS, Channel, delegated
+from researchbot.spiders.base import BaseSpider
+from researchbot.spiders.extract_options import ExtractArguments
+from researchbot.spiders.extract_web import SpiderWeb
+from researchbot.store.agents.episodes import Episodes
+from researchbot.store.agents.journal import Journal
+from researchbot.store.agents.memory import open_memory
+from researchbot.store.agents.models import Choices, Status
+from researchbot.text import plural
+
+_HEARTBEAT_SECONDS = 0.2
+
+
+class ExtractSpider(BaseSpider):
+    name = "extract"
+    Arguments = ExtractArguments
+    args: ExtractArguments
+    custom_settings = {
+        "EXTENSIONS": {
+            "scrapy.extensions.feedexport.FeedExporter": None,
+            RecordFeeds: 0,
+            **dict.fromkeys(EXTENSIONS, 100),
+        },
+        "FEED_EXPORTERS": {"csv": "researchbot.exporters.RecordCsvExporter"},
+        "INTERVENTION_TIMEOUT": 300,
+        "REVIEW_CONFIDENCE": 0.7,
+    }
+
+    def prepare(self) -> None:
+        settings, self.episodes = self.settings, Episodes(self.archive)
+        queued = self.episodes.get(self.args.episode) if self.args.episode else None
+        task = self.episodes.task(queued.id) if queued else self.args.load_task()
+        choices: Choices = queued or self.args
+        check_task(task, choices)
+        check_feeds(settings, task.fields)
+        timeout, review_below = map(self._number, ("INTERVENTION_TIMEOUT", "REVIEW_CONFIDENCE"))
+        if choices.render:
+            from researchbot.network.browser import require_browser
+
+            require_browser(settings)
+        stored = StoredCrawl(self.archive, task.source) if task.source else None
+        memory = open_memory(self.episodes.database, settings) if choices.memory else None
+        web = SpiderWeb(self, render=choices.render)
+
+        self.journal = Journal(self.episodes, (queued or self.episodes.create(task, choices)).id)
+        self.episode_id = self.journal.episode.id
+        self._last_run = self.episodes.last_run(self.journal.episode.task_key)
+        self._policy = Policy(task, self.journal)
+        self.team = Team.assemble(self._policy, memory)
+        self.channel = Channel(self.crawler, self.journal) if choices.mode == "multi" else None
+        self._working = delegated(self.team, self.channel) if self.channel else self.team
+        speaks = settings.getbool("PRINT_SUMMARY")
+        self._people = People(
+            self._policy, self.episodes, lambda: self.stopping, timeout=timeout, speaks=speaks
+        )
+        self._coordinator = Coordinator(
+            self._policy,
+            self._working,
+            self._people,
+            web,
+            self.archive,
+            stored=stored,
+            last_run=self._last_run,
+            review_below=review_below,
+        )
+        self._heartbeat: asyncio.Task[None] | None = None
+        self._cancelled = self._ran_out = False
+        self._summary: list[str] = []
+
+    async def run(self) -> AsyncIterator[Any]:
+        self._heartbeat = asyncio.create_task(self._beat())
+        async for row in self._coordinator.run():
+            yield row
+        self._ran_out = not self.stopping
+
+    async def finish(self) -> None:
+        if self._heartbeat:
+            self._heartbeat.cancel()
+        self._coordinator.fetcher.close()
+        outcome = None
+        try:
+            if self.journal.episode.plan:
+                finished = self._ran_out and not self._people.absent and not self.failure
+                self._add_notes()
+                outcome = conclude(self._policy, self._working, self._last_run, finished=finished)
+                outcome.summary = self._summary = wording.summary(
+                    self._policy, self._last_run, outcome.seconds
+                )
+        except ResearchbotError as error:
+            self.fail(error)
+        finally:
+            status = self._status()
+            error_text = str(self.failure) if status == "failed" else None
+            self.journal.close(status=status, error=error_text, outcome=outcome)
+            self.episodes.database.close()
+
+    def summary(self) -> list[str]:
+        return self._summary
+
+    def _status(self) -> Status:
+        if not self.failure and (self._cancelled or not self._ran_out):
+            self.fail(ResearchbotError("the episode was cancelled; its records so far are kept"))
+            return "cancelled"
+        if faults := wording.shortcomings(self._policy):
+            self.fail(ResearchbotError("; ".join(faults[:10])))
+        return "failed" if self.failure else "completed"
+
+    def _add_notes(self) -> None:
+        policy, navigator = self._policy, self.team.navigator
+        if self._coordinator.fetcher.cut_short:
+            spent = (
+                f"{policy.plan.max_pages} pages"
+                if policy.pages_left == 0
+                else f"{policy.plan.max_seconds:g} s"
+            )
+            policy.note(
+                f"The budget of {spent} ran out, with {plural(policy.progress.queued, 'page')} waiting."
+            )
+        if count := len(navigator.passed_over):
+            policy.note(
+                f"{plural(count, 'link')} passed over, of kinds that have never led to a record here."
+            )
+        if count := len(navigator.outside):
+            policy.note(
+                f"{plural(count, 'link')} led out of the start URL's path; `scope: host` takes them in."
+            )
+
+    async def _beat(self) -> None:
+        """Keep the store current for those who watch, and notice a cancellation."""
+        try:
+            while not self.journal.cancel_asked():
+                self.journal.flush()
+                await asyncio.sleep(_HEARTBEAT_SECONDS)
+            self._cancelled = True
+            self.stop()
+        except (ResearchbotError, OSError) as error:
+            self.fail(error)
+
+    def _number(self, name: str) -> float:
+        try:
+            if 0 <= (value := float(self.settings[name])) < 1e7:
+                return value
+        except (TypeError, ValueError):
+            pass
+        raise UsageError(f"{name} must be a number, 0 or more, not {self.settings[name]!r}")
