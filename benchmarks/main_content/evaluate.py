@@ -4,10 +4,11 @@ Each fold is read by a model trained on the other four. The score is taken from 
 Markdown, rendered back to text. A second line also counts the alternative text of images, which
 stands in the Markdown but which a browser does not show.
 
-Usage: python benchmarks/main_content/evaluate.py FOLDER     (needs lightgbm; about five minutes)
+Usage: python benchmarks/main_content/evaluate.py FOLDER     (needs lightgbm; about five minutes of CPU)
 """
 
 import argparse
+import gc
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -29,6 +30,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path, help="holds ground-truth/ and html/")
     examples = load(parser.parse_args().folder)
+    gc.freeze()  # Or the collector would charge each page for walking the whole corpus.
     scores, seconds = defaultdict(list), 0.0
     for fold in range(FOLDS):
         model = Model(fit([example for example in examples if example.fold != fold]))

@@ -51,6 +51,16 @@ def test_an_article_is_kept_without_its_surroundings(read, controls):
     assert [block.main for block in page.blocks if block.text in ("Shop", "Rates")] == [False, True]
 
 
+def test_thumbnails_and_repeated_pictures_are_left_out(read):
+    pictures = (
+        '<p><img src="/1" alt="Spring sowing"><img src="/1"><img src="/2" alt="Drill">'
+        '<img src="/3" alt="Drill"><a href="/hoe"><img src="/4"></a>'
+    )
+    content = f'<p>{PROSE[0]}{pictures}<p><a href="/hoe">Hoe</a> first. {PROSE[1]}</p>'
+    markdown = read(designed(content) + "<button>Share</button>" * 3).markdown
+    assert "\n![](/1) ![Drill](/2) ![](/3)\n" in markdown.replace("https://farm.example", "")
+
+
 def test_a_product_keeps_its_price(read):
     content = f'<div class="x">£49.00</div><p>{PROSE[0]}<p>{PROSE[1]}' + "<button>Buy</button>" * 2
     assert (

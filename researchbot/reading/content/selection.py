@@ -5,6 +5,7 @@ from itertools import compress
 from researchbot.reading.content.features import PRICE, Hints
 from researchbot.reading.content.furniture import Declared
 from researchbot.reading.content.model import Model, shipped_model
+from researchbot.reading.content.pictures import mark_pictures, thin_pictures
 from researchbot.reading.content.units import Layout, running
 from researchbot.reading.outline import HEADINGS, Outline
 
@@ -24,6 +25,7 @@ def mark_main(outline: Outline, hints: Hints, model: Model | None = None) -> Non
         return
     declared = Declared(layout)
     kept = declared.document()
+    plain = kept is not None
     if kept is None or not declared.has_landmark:
         chances = (model or shipped_model()).chances(layout, hints, declared.content)
         if kept is None:
@@ -33,7 +35,9 @@ def mark_main(outline: Outline, hints: Hints, model: Model | None = None) -> Non
     for unit, main in zip(layout.units, kept, strict=True):
         for run in unit.runs:
             run.main = main
-    _mark_pictures(layout)
+    mark_pictures(layout)
+    if not plain:
+        thin_pictures(outline.runs)
 
 
 def _trimmed(layout: Layout, kept: list[bool], chances: list[float]) -> list[bool]:
@@ -77,16 +81,3 @@ def _likely(layout: Layout, hints: Hints, declared: list[bool], chances: list[fl
             if len(units[n].text) < SHORT_PAGE and PRICE.search(units[n].text):
                 kept[n] = True
     return kept
-
-
-def _mark_pictures(layout: Layout) -> None:
-    """Keep an image or a rule if the text beside it, in the nearest box with text, is kept."""
-    runs = layout.outline.runs
-    texts = [n for n, run in enumerate(runs) if run.text]
-    for before, after in zip([-1, *texts], [*texts, len(runs)], strict=True):
-        for run in runs[before + 1 : after]:
-            box = run.box
-            while box not in layout.spans and box.parent is not None:
-                box = box.parent
-            beside = [runs[n].main for n in (before, after) if box.start <= n < box.end]
-            run.main = run.main or beside[-1] or (beside[0] and not any(p[2] for p in run.pieces))
