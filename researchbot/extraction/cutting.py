@@ -3,6 +3,7 @@
 import re
 
 from researchbot.extraction.document import STYLING
+from researchbot.extraction.methods.labels import caption_strength
 from researchbot.extraction.methods.money import amounts_in, is_current
 from researchbot.extraction.models import Locator
 from researchbot.extraction.spots import Spot
@@ -24,7 +25,11 @@ def read_spot(region: Region, locator: Locator, spot: Spot, target: Target) -> s
         # Where a value is missing, the next caption moves up into its place.
         if raw[-1:] == ":" and not locator.suffix and not locator.shape.endswith(":"):
             return None
-        if locator.label and caption_key(raw[:80]) in (locator.before[0], *locator.after[:1]):
+        is_known = locator.label and caption_key(raw[:80]) in (
+            locator.before[0],
+            *locator.after[:1],
+        )
+        if is_known and raw and caption_strength(document, document.texts[spot.start]) > 0.8:
             return None
     raw = _cut(raw or "", locator)
     return raw if raw and read_value(raw, target.type, document) else None

@@ -158,7 +158,10 @@ def _describe(region: Region, place: Place, wanted: Wanted) -> tuple[float, Loca
         ),
     )
     alike = {s.element for s in spots(region, locator, exact=True)}
-    merit = 1.0 if len(alike) == 1 else 0.8 if label else 0.6 if len(alike) < 4 else 0.4
+    merit = 1.0 if len(alike) == 1 or label else 0.6 if len(alike) < 4 else 0.4
+    if not label and not place.whole and spot.start - spot.element.start > 1:
+        # One of many texts in an element is most often a line of prose.
+        merit *= 0.5
     merit *= 1 + 1.5 * max(target.caption_fit(label), target.caption_fit(place.prefix))
     near = list(region.lineage(spot.element))[:3]
     if any(caption_key(name) in target.captions for element in near for name in element.names):

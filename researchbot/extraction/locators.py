@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from researchbot.extraction.cutting import read_spot
+from researchbot.extraction.document import HEADINGS
 from researchbot.extraction.methods.data import (
     as_finding,
     embedded_data,
@@ -212,12 +213,20 @@ def _fit(
             return 0.85
         return 0.75 if named and likeness > 0.97 else 0.0
     if likeness > 0.97:
-        if locator.unique or led or (trailed and place > 0.5):
+        if led or (trailed and place > 0.5) or (locator.unique and _is_marked(locator)):
             return 1.0
-        return 0.85 if place > 0.7 or trailed else 0.55
+        if place == 1 or trailed or locator.unique:
+            return 0.85
+        return 0.7 if place > 0.85 else 0.55
     if likeness > 0.8:
         return 0.9 if led or trailed else 0.75 if locator.unique else 0.5
     return 0.7 if led or (trailed and locator.unique) else 0.4 if locator.unique else 0.0
+
+
+def _is_marked(locator: Locator) -> bool:
+    """Whether the path says what the place is, and not only how deep it lies."""
+    steps = locator.path[:3]
+    return bool(locator.card) or any(is_named(s) or s in HEADINGS or s == "title" for s in steps)
 
 
 def _is_variant(caption: str, label: str) -> bool:

@@ -105,6 +105,12 @@ def test_values_inside_texts_across_elements_and_in_data(template, example, othe
     assert one(html.format(other), "alpha", rules, OTHER) == {"alpha": shown(other)}
 
 
+def test_a_value_that_followed_the_example_can_be_the_value_elsewhere():
+    html = "<p>Genres: <a href=/>{}</a> <a href=/>{}</a></p>"
+    rules = teach("alpha", (html.format("Action", "Crime"), {"alpha": "Action"}))
+    assert one(html.format("Crime", "Drama"), "alpha", rules, OTHER) == {"alpha": "Crime"}
+
+
 def test_more_examples_weed_out_a_coincidence():
     html = "<p class=a>{}</p><p class=b>{}</p>"
     examples = [(html.format(a, b), {"alpha": b}) for a, b in (("Oak", "Oak"), ("Ash", "Elm"))]

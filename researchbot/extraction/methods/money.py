@@ -22,8 +22,8 @@ _FORMER_NAME = re.compile(
     r"\b(?:old|was|list|rrp|msrp|compare|original|previous|before|retail|non sale)\b"
 )
 _OTHER_NAME = re.compile(
-    r"\b(?:sav(?:e|ings?)|shipping|delivery|unit|instal+ments?|monthly|financ\w+|subtotal|cart total"
-    r"|coupon|warranty|filter)\b"
+    r"\b(?:sav(?:e|ings?)|shipping|delivery|unit|instal+ments?|monthly|financ\w+"
+    r"|subtotal|cart total|coupon|warranty|filter)\b"
 )
 _NET_NAME = re.compile(r"(?<!with )(?<!incl )(?<!including )(?<!inc )\b(?:tax|vat|net)\b")
 _FORMER_WORDS = re.compile(
