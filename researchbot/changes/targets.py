@@ -7,27 +7,43 @@ _PASSING_NAME = re.compile(
     r"utm_\w*|[gd]clid|fbclid|msclkid|mc_[ce]id|_ga|_gl|_hs\w*|__hs\w*|mkt_tok|srsltid|trk\w*"
     r"|\w*(?:session|sess)_?(?:id)?|sid|cfid|\w*(?:token|nonce|csrf|xsrf)|sig|signature|hmac"
     r"|expires?|key-pair-id|x-(?:amz|goog)-[\w-]*|_|cb|cache_?bust(?:er)?|nocache"
-    r"|rand(?:om)?|rnd|ts|timestamp|(?:request|trace|visitor|click|tracking)_?id",
+    r"|rand(?:om)?|rnd|ts|timestamp|user_?agent|viewport"
+    r"|\w*(?:request|trace|visitor|click|tracking|correlation|anonymous|device|distinct)[_-]?id",
     re.IGNORECASE,
 )
-_NAMES_A_THING = re.compile(r"(?:id|key|doc\w*|file\w*|list|name|page|path|url|v|q|p)$", re.I)
-_INSTANT = re.compile(r"1\d{9}(?:\d{3})?$|\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
+_NAMES_A_THING = re.compile(r"(?:id|key|doc\w*|file\w*|list|name|page|path|url|^[vqp])$", re.I)
+# The last two forms are how a script prints today's date.
+_INSTANT = re.compile(
+    r"1\d{9}(?:\d{3})?$|\d{4}-\d\d-\d\d[T ]\d\d:\d\d"
+    r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?: \w{3} \d\d|, \d\d \w{3}) \d{4}"
+)
 _OPAQUE = re.compile(r"(?=(?:\D{0,16}\d){3})(?=\d{0,200}\D)(?![a-z]{4,20}[-_ ])[\w+/=.-]{24,}$")
 _STAMPED_ASSET = re.compile(r"[0-9a-f]{8,64}$")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/?#]*|/\(S\(\w{1,40}\)\)", re.I)
 _HIDDEN_ADDRESS = "/cdn-cgi/l/email-protection"
 
 
-def stable_target(url: str) -> str:
+def stable_target(url: str, depth: int = 2) -> str:
     """The URL without tracking, session, signature and cache-busting parts."""
-    if _HIDDEN_ADDRESS in url:
-        # Cloudflare encodes e-mail addresses with a new key for every response.
-        return _HIDDEN_ADDRESS
     rest, _, fragment = url.partition("#")
+    if _HIDDEN_ADDRESS in rest:
+        return _hidden_address(fragment)
     path, _, query = rest.partition("?")
-    pairs = parse_qsl(query, keep_blank_values=True)
-    kept = sorted(pair for pair in pairs if not _passes(*pair))
+    kept = sorted(
+        (name, stable_target(value, depth - 1) if depth and "?" in value else value)
+        for name, value in parse_qsl(query, keep_blank_values=True)
+        if not _passes(name.rstrip("]").rpartition("[")[2], value)
+    )
     return f"{_PATH_SESSION.sub('', path)}?{urlencode(kept)}#{fragment}"
+
+
+def _hidden_address(fragment: str) -> str:
+    """Cloudflare hides an e-mail address under a first byte that is new in every response."""
+    try:
+        key, *hidden = bytes.fromhex(fragment)
+    except ValueError:
+        return _HIDDEN_ADDRESS
+    return "mailto:" + bytes(byte ^ key for byte in hidden).decode(errors="replace")
 
 
 def _passes(name: str, value: str) -> bool:

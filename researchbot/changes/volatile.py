@@ -111,6 +111,7 @@ _ANYWHERE = [
             r"|looking at this|found this))"
         ),
     ),
+    ("hidden address", _pattern(r"(?<![\w.+-])[\w.+-]{0,64}\[email protected\]")),
     (
         "copyright year",
         _pattern(r"(?P<keep>(?:©|\(c\)|\bcopyright) ?(?:\d{4} ?[-–] ?)?)20\d\d\b"),
@@ -130,7 +131,7 @@ _IN_LABELS = [
 ]
 _BARE_CLOCK = _pattern(rf"(?<![\w:]){_moment(_SECONDS)}(?![\w:])")
 _BARE_TOKEN = _pattern(rf"(?<![\w/-])(?:{_HEX_OR_UUID}|{_RANDOM})(?![\w/-])")
-_MAY_TICK = _pattern(r"\d|ago\b|just now|day\b|last |il y a|vor |hace |há | fa\b")
+_MAY_TICK = _pattern(r"\d|ago\b|just now|day\b|last |il y a|vor |hace |há | fa\b|protected]")
 
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑–—", "''\"\"----", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
 

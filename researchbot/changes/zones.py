@@ -6,12 +6,18 @@ and furniture that it let in does not.
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from researchbot.reading.page import Block
 
 OUTSIDE = "outside the main content"
 PROSE_WORDS = 12
+TEASER_WORDS = 30
+NEAR = 3
+"""Blocks this close to the main content may have been cut off it by mistake."""
+ARTICLE_RATIO = 3
+"""With this much more main text than other unmarked text, a page is no list of links."""
 MAX_FURNITURE_SHARE = 0.5
 """A marker that covers more of the main text than this names the page, not a part of it."""
 MAX_RELATED_BLOCKS = 40
@@ -40,11 +46,22 @@ _FURNITURE = _marker(
     r"|recommended|share|sharing|social|newsletter|subscribe|promo|ads?|sponsored|widget|feedback"
     r"|comments?|search|login|button|select|pagination|carousel|ticker|toolbar"
 )
+_IN_A_COMPOUND = re.compile(r"cookie|consent|footer|navbar|sidebar|breadcrumb|newsletter")
+_HEADS = {"header", "banner", "masthead"}
+_IN_ARTICLE = _marker("main|article")
+_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|od[st]|zip)(?:[?#]|$)", re.IGNORECASE)
+_ASKS_FOR_CONSENT = re.compile(
+    r"\b(?:we|(?:this|our) (?:web)?site|nous|ce site|wir|diese (?:web)?seite)\b[^.]{0,40}"
+    r"\b(?:uses?|utilis\w{1,3}|verwende[nt]|nutz(?:en|t))\b[^.]{0,40}\bcookies\b"
+    r"|\b(?:accept|reject|allow) all\b",
+    re.IGNORECASE,
+)
 _RELATED_HEADING = re.compile(
     r"(?:related(?: (?:articles?|posts?|content|stories|products|news|reading))?"
     r"|(?:you (?:may|might)|customers) also \w+|recommended(?: for you| articles| reading)?"
     r"|keep reading|read next|more (?:stories|articles|like this)|most (?:read|popular)"
     r"|trending(?: now)?|(?:similar|popular) (?:articles|posts|products)|recently viewed(?: \w+)?"
+    r"|(?:other )?articles in this section"
     r"|articles (?:associés|connexes|similaires)|à lire aussi|(?:ähnliche|verwandte) \w+"
     r"|artículos relacionados):?",
     re.IGNORECASE,
@@ -62,32 +79,45 @@ def zones(blocks: list[Block], *, chosen: bool) -> list[str | None]:
     for index in _under_related_headings(blocks):
         marks[index] = marks[index] | {"related links"}
     page_wide = _page_wide(blocks, marks)
+    marks = [found - page_wide for found in marks]
+    # How many blocks each lies before the first of the main content, or after the last.
+    distances = [max(main[0] - index, index - main[-1], 0) for index in range(len(blocks))]
+    rest = (b for b, far, found in zip(blocks, distances, marks, strict=True) if far and not found)
+    is_article = _size(blocks[index] for index in main) > ARTICLE_RATIO * _size(rest)
     return [
-        _zone(block, found - page_wide, among_main=main[0] <= index <= main[-1])
-        for index, (block, found) in enumerate(zip(blocks, marks, strict=True))
+        _zone(block, found, distance, is_article)
+        for block, found, distance in zip(blocks, marks, distances, strict=True)
     ]
 
 
-def _zone(block: Block, marks: frozenset[str], *, among_main: bool) -> str | None:
+def _size(blocks: Iterable[Block]) -> int:
+    return sum(len(block.text) for block in blocks)
+
+
+def _zone(block: Block, marks: frozenset[str], distance: int, is_article: bool) -> str | None:
     for reason in _NEVER_CONTENT:
         if reason in marks:
             return reason
-    if block.main:
+    if block.main or block.tag == "pre":
         return None
+    if distance and _ASKS_FOR_CONSENT.search(block.text[:1000]):
+        return "cookie banner"
     if marks:
-        return OUTSIDE
-    if among_main or block.tag in ("tr", "pre", "h1") or _IN_ARTICLE.search(block.context):
+        # A title, date or price often stands in a header of its own, just above the text.
+        heads_the_text = marks <= _HEADS and distance <= NEAR and not block.links
+        return None if heads_the_text or (block.tag == "h1" and marks <= _HEADS) else OUTSIDE
+    if not distance or block.tag in ("tr", "h1") or any(map(_DOCUMENT.search, block.links)):
         return None
-    return None if len(block.text.split()) >= PROSE_WORDS else OUTSIDE
-
-
-_IN_ARTICLE = _marker("main|article")
+    if is_article and block.links and distance > NEAR and len(block.text.split()) < TEASER_WORDS:
+        return OUTSIDE
+    is_prose = len(block.text.split()) >= PROSE_WORDS
+    return None if is_prose or _IN_ARTICLE.search(block.context) else OUTSIDE
 
 
 @lru_cache(maxsize=4096)
 def _marks(context: str) -> frozenset[str]:
     certain = [reason for reason, marker in _NEVER_CONTENT.items() if marker.search(context)]
-    return frozenset(certain + _FURNITURE.findall(context))
+    return frozenset(certain + _FURNITURE.findall(context) + _IN_A_COMPOUND.findall(context))
 
 
 def _page_wide(blocks: list[Block], marks: list[frozenset[str]]) -> set[str]:

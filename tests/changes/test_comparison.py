@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from researchbot.changes import Rules, compare
 from researchbot.reading import Block, Page, ReadOptions, read_page
 
+LINK = "token in a link"
 PROSE = (
     "<p>The harbour office issues mooring permits to residents and to visiting boats alike, "
     "and answers questions about tides, fuel and winter storage on every working day.</p>"
@@ -50,6 +51,8 @@ def blocks(*texts):
         ("Sale price {} (3 hours ago)", 10, 12),
         ("SHA-256: {}", "ab12" * 16, "cd34" * 16),
         ("MD5 {}", "ab12" * 8, "cd34" * 8),
+        ('Write to <a href="/cdn-cgi/l/email-protection#{}">us</a>.', "0160416f", "0163416f"),
+        ('See the <a href="/report?date={}">report</a>.', "2031-03-01", "2031-04-01"),
         ("Sizes {}", "10 5", "105"),
         ("<table><tr><th>Visitors</th><td>{}</td></tr><tr><td>a<td>b</table>", 500, 501),
         ("<pre>if wet:\n{}moor()</pre>", "    ", ""),
@@ -83,12 +86,16 @@ def test_a_changed_fact_is_reported(template, before, after):
         ("You are visitor number {}", 41, 42, "counter"),
         ("{} people are viewing this berth", 3, 11, "counter"),
         ("© 2019-{} Harbour Trust", 2030, 2031, "copyright year"),
+        ("Write to {}[email protected] today", "", "harb", "hidden address"),
+        ('Ask <a href="/cdn-cgi/l/email-protection#{}">us</a>', "016041", "026342", LINK),
+        ('Get <a href="/help?app[on]={}+2031">help</a>', "Mon+Mar+03", "Tue+Mar+04", LINK),
+        ('Now <a href="/in?next=%2Fa%3Fnonce%3D{}">sign in</a>', "a", "b", LINK),
         ("The harbour{}s rules", "'", "’", "typography"),
         ("Pay first.{}Moor later.", " ", "</p><p>", "layout"),
-        ('See the <a href="/list?utm_source={}">list</a>.', "a", "b", "token in a link"),
-        ('See the <a href="/list;jsessionid={}">list</a>.', "A1", "B2", "token in a link"),
-        ('See the <a href="/a.pdf?v={}">list</a>.', 1930000000, 1930000999, "token in a link"),
-        ('See the <a href="/a?s={}">list</a>.', "a1B2c3D4" * 4, "x9Y8z7W6" * 4, "token in a link"),
+        ('See the <a href="/list?utm_source={}">list</a>.', "a", "b", LINK),
+        ('See the <a href="/list;jsessionid={}">list</a>.', "A1", "B2", LINK),
+        ('See the <a href="/a.pdf?v={}">list</a>.', 1930000000, 1930000999, LINK),
+        ('See the <a href="/a?s={}">list</a>.', "a1B2c3D4" * 4, "x9Y8z7W6" * 4, LINK),
     ],
 )
 def test_volatile_text_is_noise(template, before, after, reason):
@@ -151,6 +158,31 @@ def test_text_that_the_reader_left_out_counts_unless_the_source_chose_its_conten
     after.blocks.insert(1, Block("Fee 12", False))
     assert compare(before, after).changed
     assert not compare(before, after, Rules(chosen_content=True)).changed
+
+
+@pytest.mark.parametrize(
+    ("index", "block", "counts"),
+    [
+        (0, Block("In force from {} May", False, context="article header"), True),
+        (0, Block("Offer {}", False, ("/offer",), context="header"), False),
+        (99, Block("Fees for {}", False, ("/fees.pdf",), context="main"), True),
+        (99, Block("Story {}", False, ("/story",), context="main"), False),
+        (99, Block("We use {} cookies " + "to make this site better " * 3, False), False),
+        (99, Block("Build {}", False, context="main sitefooter"), False),
+    ],
+)
+def test_what_counts_outside_the_main_content(index, block, counts):
+    pages = blocks(PROSE), blocks(PROSE)
+    for number, one in enumerate(pages):
+        one.blocks += [Block("Menu", False, context="nav")] * 5
+        one.blocks.insert(index, block._replace(text=block.text.format(number)))
+    assert compare(*pages).changed == counts
+
+
+def test_in_json_the_order_of_elements_counts_and_that_of_members_does_not():
+    first = read('{"a": 1, "b": [1, 2]}', "application/json")
+    assert not compare(first, read('{"b": [1, 2], "a": 1}', "application/json")).changed
+    assert compare(first, read('{"a": 1, "b": [2, 1]}', "application/json")).changed
 
 
 def test_edited_blocks_are_paired_among_added_and_removed_ones():
