@@ -47,6 +47,7 @@ class SiteCrawlSpider(BaseSpider):
     Arguments = SiteArguments
     args: SiteArguments
     custom_settings: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for each response.
         "SCHEDULER": "researchbot.scheduler.FrontierScheduler",
         "ITEM_PIPELINES": {"researchbot.pipelines.storage.MarkdownStoragePipeline": 300},
         "EXTENSIONS": {"researchbot.extensions.progress.Progress": 500},
@@ -203,6 +204,8 @@ class SiteCrawlSpider(BaseSpider):
             self.fail(failure)
         cause = "max_pages_per_run" if not self.guarded(self.crawl.has_budget) else "interrupted"
         self.state = self.crawl.close("error" if self.failure else cause)
+        if self.state.stop_reason == "error" and not self.state.registry_count:
+            self.crawl.discard()
 
     def summary(self) -> list[str]:
         return summarize(self) if self.state and self.state.registry_count else []

@@ -257,6 +257,11 @@ class Crawl:
             finally:
                 self.frontier.ledger.close()
 
+    def discard(self) -> None:
+        """Leave no trace of a closed crawl that recorded nothing, as of a mistyped host."""
+        shutil.rmtree(self._files.path.parent, ignore_errors=True)
+        shutil.rmtree(self.archive.jobs / self.source.source_hash, ignore_errors=True)
+
 
 def _revisit(row: Row, transaction: Transaction) -> None:
     if row.tier is None and not row.entry.ruled_out and row.entry.reason != CALENDAR_REASON:

@@ -54,9 +54,10 @@ async def test_a_start_url_that_fails_registers_nothing(site, crawl, archive, pa
     assert stored.source(archive)["total_pages_acquired"] == 1
 
 
-async def test_an_unknown_host_is_named(crawl, resolver):
+async def test_an_unknown_host_is_named(crawl, resolver, archive):
     spider = await crawl("no-such-host.example")
     assert "no-such-host.example was not found" in str(spider.failure)
+    assert list(archive.crawls.iterdir()) == []
 
 
 async def test_a_site_that_is_down_at_a_refresh_keeps_its_registry(site, crawl, archive):
