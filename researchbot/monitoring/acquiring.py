@@ -9,7 +9,7 @@ from researchbot.errors import ResearchbotError
 from researchbot.issues import quoting, texts
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import Finding
-from researchbot.monitoring.history import diff_versions
+from researchbot.monitoring.history import diff_versions, say_the_same
 from researchbot.monitoring.session import Session
 from researchbot.store.checks import Check, Checks, Watch
 from researchbot.store.registry import Entry, Registry
@@ -102,8 +102,11 @@ def _report_failure(session: Session, finding: Finding, error: str) -> None:
 
 def _note_version(session: Session, source: Source, watch: Watch) -> None:
     start = watch.unnoted_issues and Registry(session.archive, source.source_hash).start_page()
-    if start and start.path:
-        note = texts.comment(start.path, f"The page is now stored in {quoting.code(start.path)}.")
+    if start and start.path and watch.baseline:
+        said = f"The page is now stored in {quoting.code(start.path)}."
+        if not say_the_same(session.archive, source, start.path, watch.baseline):
+            said += " It had changed again by then."
+        note = texts.comment(start.path, said)
         for key in watch.unnoted_issues:
             session.outbox.comment(key, note)
     watch.unnoted_issues = []

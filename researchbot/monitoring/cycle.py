@@ -4,9 +4,11 @@ import asyncio
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel
+from scrapy import Request
 from scrapy.crawler import AsyncCrawlerRunner
 
 from researchbot.changes.schedule import type_rank
@@ -20,7 +22,7 @@ from researchbot.monitoring.session import Session
 from researchbot.monitoring.summary import summarize
 from researchbot.spiders.monitor import MonitorSpider
 from researchbot.spiders.site import PageSpider, SiteCrawlSpider
-from researchbot.store.checks import Checks
+from researchbot.store.checks import Checks, Watch
 from researchbot.store.sources import Source, read_source
 from researchbot.store.state import is_crawling
 from researchbot.text import plural
@@ -62,6 +64,17 @@ class _Checker(MonitorSpider):
 class _Site(SiteCrawlSpider):
     our_fault = False
     """A site that can't be crawled is a finding. A full disk is a failure of the run."""
+
+    @cached_property
+    def _known(self) -> Watch:
+        return Checks(self.archive, self.source.source_hash).watch()
+
+    def request(self, url: str, source: Source, **options: Any) -> Request:
+        # A server can answer 304 for a page that the monitor has seen to change.
+        is_start = getattr(options.get("meta", {}).get("entry"), "depth", None) == 0
+        if self._known.validators_lie or (is_start and self._known.unnoted_issues):
+            options["headers"] = {}
+        return super().request(url, source, **options)
 
     def fail(self, error: BaseException) -> None:
         self.our_fault |= type(error) is not ResearchbotError

@@ -113,7 +113,7 @@ def _periods(archive: Archive, source: Source, sightings: list[_Sighting]) -> li
     for at, path in sightings:
         pair = (periods[-1].path if periods else "", path)
         if pair not in alike:
-            alike[pair] = bool(periods) and _say_the_same(archive, source, *pair)
+            alike[pair] = bool(periods) and say_the_same(archive, source, *pair)
         if alike[pair]:
             periods[-1].seen.append(at)
         else:
@@ -121,7 +121,7 @@ def _periods(archive: Archive, source: Source, sightings: list[_Sighting]) -> li
     return periods
 
 
-def _say_the_same(archive: Archive, source: Source, one: str, other: str) -> bool:
+def say_the_same(archive: Archive, source: Source, one: str, other: str) -> bool:
     """A crawl and the monitor each keep their own copy of a change."""
     if one == other:
         return True

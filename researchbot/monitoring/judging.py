@@ -17,6 +17,7 @@ class Judgement:
     comparison: Comparison | None = None
     """None when there was no text to compare."""
     has_baseline: bool = True
+    is_blank: bool = False
     is_previous: bool = False
     """Whether the page is back at what it said before the baseline."""
 
@@ -36,6 +37,7 @@ class Judge:
     ) -> Judgement:
         page = self._read(capture)
         judgement = Judgement(replace(page, blocks=[], links=[]))
+        judgement.is_blank = page.kind == "html" and not (page.blocks or page.markdown.strip())
         if page.obstacle or "selector-missing" in page.flags:
             return judgement
         if found := self._against(baseline, capture, page):

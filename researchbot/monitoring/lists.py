@@ -154,7 +154,7 @@ def _under_header(text: str, delimiter: str, header_line: int, columns: list[str
         raise ValueError(f"line {header_line} has more than one column for `{min(twice)}`")
     listing = Listing()
     for line, row in _rows(text, delimiter):
-        filler = all(re.fullmatch(r"[-: ]*", cell) for cell in row) or row[0].startswith("#")
+        filler = all(re.fullmatch(r"[-: ]*|```\w*", cell) for cell in row) or row[0].startswith("#")
         if line <= header_line or filler or _field_names(row) == columns:
             continue
         if any(row[len(columns) :]):
@@ -168,7 +168,7 @@ def _under_header(text: str, delimiter: str, header_line: int, columns: list[str
 
 def _cells(line: str, *, spreadsheet: bool) -> list[str]:
     """The parts of a line with no header above it. In plain text, a URL may hold commas."""
-    if line.startswith("#") or re.fullmatch("sep=.", line):
+    if line.startswith("#") or re.fullmatch(r"sep=.|```\w*", line):
         return []
     if spreadsheet:
         splits = (next(csv.reader([line], delimiter=one), []) for one in _DELIMITERS)

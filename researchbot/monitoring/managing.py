@@ -9,11 +9,11 @@ from researchbot.crawling.options import CrawlChoices
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid
 from researchbot.issues import texts
 from researchbot.monitoring.lists import is_url, read_listing
+from researchbot.reading.parsing import decode
 from researchbot.store.archive import Archive
 from researchbot.store.checks import Checks
 from researchbot.store.outbox import Outbox
 from researchbot.store.sources import Source, Sources
-from researchbot.store.spelling import decode_text
 from researchbot.urls import url_key
 
 MAX_IMPORT_BYTES = 16 * 2**20
@@ -95,9 +95,9 @@ def import_sources(
     """Register each new source in a list. A bad entry is named, and the rest are still added."""
     if len(content) > MAX_IMPORT_BYTES:
         raise UsageError(f"it is larger than {MAX_IMPORT_BYTES >> 20} MiB; import it in parts")
-    text = decode_text(content)
+    text = decode(content, {})
     if "\ufffd" in text or "\0" in text:
-        raise UsageError('it is not UTF-8 text; in a spreadsheet, save it as "CSV UTF-8"')
+        raise UsageError('it is not plain text; in a spreadsheet, save it as "CSV UTF-8"')
     listing = read_listing(text, suffix)
     if not listing.entries:
         raise UsageError("it lists no URL")

@@ -216,6 +216,12 @@ class Probe:
             raise CheckFailedError(cause, f"{article} {obstacle} page was served in its place")
         if "selector-missing" in judgement.page.flags:
             raise CheckFailedError("selector-missing", f"nothing matches {', '.join(source.keep)}")
+        if judgement.changed and "javascript-shell" in judgement.page.flags:
+            raise CheckFailedError(
+                "unreadable", "the page now needs JavaScript; set `render: true`"
+            )
+        if judgement.changed and judgement.is_blank:
+            raise CheckFailedError("server-error", "an empty page was served in its place")
         return judgement
 
     def _weigh(self, judgement: Judgement) -> None:

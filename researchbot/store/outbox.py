@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import yaml
 from pydantic import AwareDatetime, BaseModel, ValidationError
@@ -101,6 +101,8 @@ class Outbox:
         """The issues, oldest first, and a message for each file that cannot be read."""
         issues, problems = [], []
         for path in self.folder.glob(f"{kind}-*.md"):
+            if not path.name.startswith(get_args(IssueKind)):
+                continue  # Someone's own notes.
             try:
                 issues.append(_parse(path))
             except ResearchbotError as error:

@@ -89,6 +89,11 @@ class Source(CrawlChoices):
     """The file, once the source is registered."""
     unknown_keys: list[str] = Field([], exclude=True)
 
+    @field_validator("max_pages", "max_depth", mode="before")
+    @classmethod
+    def _ungroup(cls, number: Any) -> Any:
+        return spelling.whole_number(number)
+
     @field_validator("headers")
     @classmethod
     def _name_variables(cls, headers: dict[str, str]) -> dict[str, str]:
@@ -111,7 +116,7 @@ class Source(CrawlChoices):
         if self.scope and "crawlable" not in self.model_fields_set:
             self.crawlable = True
         self.source_hash = self.source_hash or source_hash(self.url)
-        self.name = self.name.strip() or self.url.partition("://")[2].rstrip("/")
+        self.name = " ".join(self.name.split()) or self.url.partition("://")[2].rstrip("/")
         return self
 
     def doubts(self) -> list[str]:
@@ -230,7 +235,7 @@ class Sources:
             # Written down, the hash outlives a later edit of the URL.
             changes = to_jsonable_python({"source_hash": current.source_hash} | changes)
             content = source.path.read_bytes()
-            written = _spellings(yaml.load(content, YamlLoader))
+            written = _spellings(_load(content))
             changes = {written.get(key, key): value for key, value in changes.items()}
             text = set_keys(spelling.decode_text(content), changes)
             updated = _parse(text.encode(), source.path)
@@ -278,11 +283,17 @@ def _spellings(values: dict[Any, Any]) -> dict[str, Any]:
     return written
 
 
+@lru_cache(maxsize=512)
+def _load(content: bytes) -> Any:
+    """A check reads its source's file three times. The result must not be changed."""
+    return yaml.load(content, YamlLoader)
+
+
 def _parse(content: bytes, path: Path) -> Source:
     if content.count(b"[") + content.count(b"{") + content.count(b"- ") > _MAX_COLLECTIONS:
         raise DamagedError(f"{path}: it has more than {_MAX_COLLECTIONS:,} lists and list items")
     try:
-        values = yaml.load(content, YamlLoader)
+        values = _load(content)
     except (yaml.YAMLError, ValueError) as error:
         raise DamagedError(f"{path}: {describe_yaml_error(error)}") from None  # type: ignore[arg-type]
     if not isinstance(values, dict):

@@ -34,6 +34,12 @@ def choice(value: Any) -> Any:
     return _SYNONYMS.get(word, word)
 
 
+def whole_number(value: Any) -> Any:
+    """A count has no fraction, so 1,500 and 1.500 can only be fifteen hundred."""
+    grouped = isinstance(value, str) and re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3})+", value)
+    return re.sub(r"\D", "", value) if grouped else value
+
+
 def moment(value: Any) -> Any:
     """Let pydantic have ISO dates, and read the others unless they are ambiguous."""
     if isinstance(value, date) or re.match(r"\d{4}-\d\d-\d\dT", str(value)):

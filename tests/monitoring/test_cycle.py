@@ -62,6 +62,22 @@ async def test_a_change_that_the_monitor_found_earlier_is_acquired(watched, cycl
     assert outcomes(await cycle()) == [("changed", "completed", 1)]
 
 
+async def test_a_change_is_acquired_though_the_server_would_answer_304(site, archive, cycle):
+    def serve(fee, day):
+        headers = {"Last-Modified": f"Mon, 0{day} Mar 2031 10:00:00 GMT"}
+        reply = Reply(page("Fees", text=f"Fee {fee}"), headers=headers)
+        site.pages["/"] = lambda hit: (
+            Reply(status=304) if "if-modified-since" in hit.headers else reply
+        )
+
+    serve(10, day=3)
+    add(archive, site.url())
+    await cycle()
+    serve(9, day=2)
+    await cycle(force=True)
+    assert "Fee 9" in content(archive, "/")
+
+
 async def test_the_budget_is_shared_among_hosts_and_paused_crawls_resume(
     make_site, archive, cycle, run_spider
 ):

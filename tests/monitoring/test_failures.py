@@ -62,6 +62,8 @@ async def test_a_404_is_reported_once_the_next_run_confirms_it(watched):
         (Reply("<p>Checking your browser</p>"), "blocked"),
         (Reply("<h1>503 Service Unavailable</h1>"), "server-error"),
         (Reply("<main><p>A new design, with a fee of 12</p></main>"), "selector-missing"),
+        (Reply(""), "server-error"),
+        (Reply("<div id=root></div><script src=a.js></script>"), "unreadable"),
         (Reply(delay=1), "timeout"),
         (redirect("/fees"), "unreachable"),
         (plain("GIF89a", "image/gif"), "unreadable"),

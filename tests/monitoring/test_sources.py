@@ -161,6 +161,11 @@ def test_import_takes_lists_as_people_keep_them_and_only_once(
     assert snapshot(archive.sources) == files
 
 
+def test_a_spreadsheets_own_encoding_and_numbers_are_read(cli):
+    cli("sources", "import", "-", input="url;name;Max pages\na.example;Café;1.500".encode("cp1252"))
+    assert [(source["name"], source["max_pages"]) for source in listed(cli)] == [("Café", 1500)]
+
+
 def test_a_bad_entry_is_named_and_the_rest_are_imported(cli):
     text = "url,frequency\na.example,often\nTotal,\nb.example,\n"
     result = cli("sources", "import", "-", "--type", "primary", input=text)
@@ -173,7 +178,7 @@ def test_a_bad_entry_is_named_and_the_rest_are_imported(cli):
     ("name", "content", "said"),
     [
         ("a.txt", b"nothing here", "lists no URL"),
-        ("a.csv", b"url,name\na.example,Caf\xe9", "CSV UTF-8"),
+        ("a.csv", b"PK\3\4\0\0", "CSV UTF-8"),
         ("a.csv", b"url,name\na.example,North, south", "line 2 has more cells"),
         ("a.csv", b"url,URL\na.example,b.example", "more than one column"),
         ("a.csv", b"a.example,Quay,daily", "add a header row"),
