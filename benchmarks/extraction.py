@@ -10,6 +10,7 @@ declared as text, because the labels are texts as they stand on the page.
 import argparse
 import gzip
 import json
+import os
 import re
 import subprocess
 import sys
@@ -28,7 +29,7 @@ from researchbot.extraction import extract, learn_examples, make_task, parse_doc
 
 PROJECT = Path(__file__).resolve().parents[1]
 PARTS = (("examples", 1), ("examples", 3), ("names", 0), ("products", 0), ("speed", 1))
-SPEED_PAGES = 300
+SPEED_PAGES = 500
 HEADERS = {"content-type": "text/html; charset=utf-8"}
 SCORED_PAGES = slice(3, 10)
 
@@ -155,19 +156,24 @@ def run_spider(job: Job) -> dict[str, dict]:
     return {row["_url"].removeprefix(base): row for row in rows}
 
 
-def archive_speed(job: Job) -> float:
-    """Pages a second, start-up included, on the second extraction from a stored crawl."""
+def archive_speed(job: Job) -> tuple[int, float, float]:
+    """Records, seconds and CPU seconds of the second extraction from a stored crawl."""
     bodies = {page.name: page.body for page in job.examples}
     for number in range(SPEED_PAGES):
-        bodies[f"p{number}"] = job.pages[number % len(job.pages)].body + b"<p>%d" % number
+        # The spider drops repeated records, so each copy of a page gets a value of its own.
+        page = job.pages[number % len(job.pages)]
+        texts = (values[0].encode() for values in page.truth.values() if values)
+        value = max((text for text in texts if text in page.body), key=len)
+        bodies[f"p{number}"] = page.body.replace(value, b"%s %d" % (value, number))
     links = "".join(f"<p><a href='/{name}'>{name}</a>" for name in bodies)
     with tempfile.TemporaryDirectory() as folder:
         with serve(bodies | {"": links.encode()}) as base:
             scrapy(folder, "site", "-a", f"url={base}", "-a", "max_depth=1")
         task = task_for(job, base) | {"urls": None, "source": base}
         crawl_extract(folder, task)
-        started = time.perf_counter()
-        return len(crawl_extract(folder, task)) / (time.perf_counter() - started)
+        started, used = time.perf_counter(), sum(os.times()[2:4])
+        rows = len(crawl_extract(folder, task))
+        return rows, time.perf_counter() - started, sum(os.times()[2:4]) - used
 
 
 def report_speed(jobs: list[Job]) -> None:
@@ -175,8 +181,11 @@ def report_speed(jobs: list[Job]) -> None:
     sizes = {job.site: sum(len(page.body) for page in job.pages) // len(job.pages) for job in jobs}
     ranked = sorted(jobs, key=lambda job: sizes[job.site])
     for job in (ranked[len(ranked) // 2], ranked[-1]):
-        speed, size = archive_speed(job), sizes[job.site] // 1000
-        print(f"archive, {job.site} ({size} KB a page): {speed:.0f} pages a second")
+        rows, seconds, cpu = archive_speed(job)
+        print(
+            f"archive, {job.site}, {rows} pages of {sizes[job.site] // 1000} KB, start-up included:"
+            f" {rows / seconds:.0f} pages a second, {rows / cpu:.0f} a CPU second"
+        )
 
 
 def same_letters(field: str, value: str, truth: str) -> bool:

@@ -55,7 +55,7 @@ def propose_fields(document: Document, records: str = "one") -> dict[str, FieldS
     answered = [
         name
         for name in fields
-        if 3 * sum(a[name].confidence >= 0.6 for a in answers) > len(answers)
+        if 3 * sum(a[name].confidence >= 0.5 for a in answers) > len(answers)
     ]
     return {name: fields[name] for name in answered[:MAX_PROPOSED]}
 
@@ -66,7 +66,7 @@ def _captions(region: Region) -> list[str]:
         dict.fromkeys(
             pair.caption
             for pair in (pair_for(region, *each) for each in captions(region))
-            if pair.strength >= 0.85
+            if (pair.strength > 0.85 or (pair.strength and pair.text.parent.tag == "td"))
             and 0 < len(words(pair.caption)) <= 4
             and pair.caption[0].isalpha()
             and standing(region, pair.text.parent) == 1

@@ -123,7 +123,7 @@ _CONCEPTS = (
     Concept("url, link, href", "url", properties="url"),
     Concept(
         "website, homepage, web site, web address",
-        captions="web, official site; url, site",
+        captions="web, official site; site",
         properties="website",
         form=r"\w\.\w",
         pattern=r"^(?:https?://|www\.)[\w.-]+\.[a-z]{2,}\S*$",
