@@ -4,7 +4,8 @@ Each fold is read by a model trained on the other four. The score is taken from 
 Markdown, rendered back to text. A second line also counts the alternative text of images, which
 stands in the Markdown but which a browser does not show.
 
-Usage: python benchmarks/main_content/evaluate.py FOLDER     (needs lightgbm; about five minutes of CPU)
+Usage: python benchmarks/main_content/evaluate.py FOLDER
+Needs lightgbm, and about five minutes of CPU.
 """
 
 import argparse

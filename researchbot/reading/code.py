@@ -28,21 +28,21 @@ def _lines(pre: LexborNode) -> str:
     """Read code that a highlighter has split into one element a line."""
     parts: list[str] = []
     stack: list[LexborNode | None] = [pre]
+    boundary = False
     while stack:
         node = stack.pop()
-        if node is None or node.tag in ("div", "p", "li", "tr"):
-            if parts and not parts[-1].endswith("\n"):
+        if node is None:
+            boundary = True
+        elif text := "\n" if node.tag == "br" else node.text_content:
+            written = node.tag != "br" and text.startswith("\n")
+            if boundary and parts and not parts[-1].endswith("\n") and not written:
                 parts.append("\n")
-            if node is None:
-                continue
-            after = node.next
-            if after is None or not (after.text_content or "").startswith("\n"):
-                stack.append(None)
-        if node.tag == "br":
-            parts.append("\n")
-        elif text := node.text_content:
             parts.append(text)
+            boundary = False
         else:
+            if node.tag in ("div", "p", "li", "tr"):
+                boundary = True
+                stack.append(None)
             stack += reversed(list(node.iter(include_text=True)))
     return "".join(parts)
 

@@ -62,7 +62,9 @@ def test_thumbnails_and_repeated_pictures_are_left_out(read):
 
 
 def test_a_product_keeps_its_price(read):
-    content = f'<div class="x">£49.00</div><p>{PROSE[0]}<p>{PROSE[1]}' + "<button>Buy</button>" * 2
+    content = (
+        f'<div class="x">£49.00</div><p>{PROSE[0]}<p>{PROSE[1]}</p>' + "<button>Buy</button>" * 2
+    )
     assert (
         "£49.00" in read(designed(content, '<meta property="og:type" content="product">')).markdown
     )

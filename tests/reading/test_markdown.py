@@ -17,6 +17,7 @@ CASES = {
         "```\na\n\n b\n```",
     ),
     "elements and newlines": ("<pre><div>a</div>\n<div>b</div></pre>", "```\na\nb\n```"),
+    "nested elements in code": ("<pre><div><div>a</div></div>\nb</pre>", "```\na\nb\n```"),
     "ornaments in code": (
         '<pre><button>Copy</button><span class="linenos">1</span>ls</pre><pre> </pre>',
         "```\nls\n```",

@@ -13,6 +13,7 @@ MAX_PICTURES = 3
 TEXT_PER_PICTURE = 2000
 MAX_NAMES = 15
 """Mean length of a paragraph's class names. Page builders and utility classes far exceed it."""
+MAX_NAVIGATION_PROSE = 500
 SCRAP = 80
 
 _CONTROLS = frozenset({"button", "select", "form"})
@@ -73,7 +74,7 @@ class Declared:
         unlinked = self._unlinked[end] - self._unlinked[start]
         if unlinked < max(self._unlinked[-1] / 2, 2 * SCRAP):
             self._furniture.add(box)
-            if not _NAVIGATION.isdisjoint(words):
+            if unlinked < MAX_NAVIGATION_PROSE and not _NAVIGATION.isdisjoint(words):
                 self._navigation.add(box)
             inside = self.has_landmark and area.start <= box.start < area.end
             named = _FURNITURE.intersection(words)
