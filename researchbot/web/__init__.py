@@ -1,0 +1,1 @@
+"""`researchbot serve`: the agents' API, and the dashboard that reads the archive."""

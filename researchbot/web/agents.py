@@ -1,0 +1,167 @@
+"""The public API."""
+
+import json
+import threading
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Depends, Header, HTTPException, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from pydantic import SkipValidation, ValidationError
+
+from researchbot.agents.planner import plan_task
+from researchbot.errors import ResearchbotError, UsageError, describe_invalid
+from researchbot.extraction import Task, make_task
+from researchbot.store.agents.models import ENDED, Choices, Decision, Plan, Verdict
+from researchbot.store.files import DamagedError, NewerFormatError
+from researchbot.web.context import Context, EpisodeStore, Limit, Offset, Shared
+from researchbot.web.failures import PROBLEMS
+from researchbot.web.private import refuse_plainly_private
+from researchbot.web.schemas import Accepted, OverrideRequest, State, TaskRequest, Trace
+from researchbot.web.stream import event_stream
+
+MAX_QUEUED = 1_000
+
+router = APIRouter(prefix="/api/agents", responses=PROBLEMS)
+_queueing = threading.Lock()
+
+
+async def _written(
+    request: Request, body: Annotated[SkipValidation[TaskRequest], Body()]
+) -> dict[str, Any]:
+    """The body as it was written: in an example, 49.00 must not become 49.0."""
+    if not isinstance(body, dict):
+        raise UsageError('the body must be an object, with keys such as "urls" and "fields"')
+    return json.loads(await request.body(), parse_float=str)
+
+
+Written = Annotated[dict[str, Any], Depends(_written)]
+
+
+def _planned(context: Context, body: dict[str, Any]) -> tuple[Task, Choices, Plan]:
+    """Raise UsageError for anything that would stop the episode from starting."""
+    how = {key for key in body if key.strip().lower() in Choices.model_fields}
+    task = make_task({key: value for key, value in body.items() if key not in how})
+    try:
+        given = {key.strip().lower(): body[key] for key in how if body[key] is not None}
+        choices = Choices.model_validate(given)
+        return task, choices, plan_task(context.archive, task, choices, context.settings)
+    except ValidationError as error:
+        raise UsageError(describe_invalid(error)) from None
+    except ResearchbotError as error:
+        if task.source and not isinstance(error, DamagedError | NewerFormatError):
+            raise UsageError(f"source: {error}") from None
+        raise
+
+
+@router.post("/run", summary="Start an episode")
+def run(body: Written, context: Shared, episodes: EpisodeStore) -> Accepted:
+    """Queues the task and answers at once. Follow it by its state or its stream."""
+    task, choices, _ = _planned(context, body)
+    if not context.options.allow_private and not task.source:
+        refuse_plainly_private([*task.urls, *(example.url for example in task.examples)])
+    with _queueing:
+        if episodes.count(["queued"]) >= MAX_QUEUED:
+            fault = f"{MAX_QUEUED:,} episodes are queued already; try again later"
+            raise HTTPException(429, fault, {"Retry-After": "60"})
+        episode = episodes.create(task, choices)
+    context.runner.wake()
+    return Accepted(episode_id=episode.id, status=episode.status)
+
+
+@router.post("/plan", summary="Plan a task")
+def plan(body: Written, context: Shared) -> Plan:
+    """Gives the plan that an episode would follow now. Nothing is fetched or stored."""
+    return _planned(context, body)[2]
+
+
+@router.post("/override", summary="Answer or cancel an episode")
+def override(body: OverrideRequest, episodes: EpisodeStore) -> Accepted:
+    """Answers the pending decision; `verify` has every tool check the field. `cancel` works at
+    any time, and keeps the records so far. The status is 409 if nothing waits for this answer.
+    """
+    answer = body.model_dump(exclude={"episode_id", "pause_id"}, exclude_none=True)
+    if body.action != "cancel":
+        try:
+            verdict = Verdict.model_validate(answer)
+        except ValidationError as error:
+            raise UsageError(describe_invalid(error)) from None
+        episodes.answer(body.episode_id, verdict, body.pause_id)
+    elif extra := sorted(answer.keys() - {"action"}):
+        raise UsageError(f"cancel takes no {extra[0]}")
+    else:
+        episodes.cancel(body.episode_id)
+    return Accepted(episode_id=body.episode_id, status=episodes.get(body.episode_id).status)
+
+
+@router.get("/state/{episode_id}", summary="Read an episode")
+def state(
+    episode_id: str, episodes: EpisodeStore, offset: Offset = 0, limit: Limit = 1_000
+) -> State:
+    """Gives the status, the progress, any pending decision, and a page of records."""
+    # Read before the records, so that "completed" never comes with only some of them.
+    episode = episodes.get(episode_id)
+    pending = episodes.pending(episode_id) if episode.status == "waiting" else None
+    if episode.status == "waiting" and pending is None:
+        episode.status = "running"  # It was answered between the two readings.
+    records = episodes.records(episode_id, limit, offset)
+    total = episodes.event_count(episode_id, "record")
+    return State(
+        **dict(episode),
+        episode_id=episode.id,
+        pending=pending,
+        summary=episode.outcome.summary if episode.outcome else [],
+        records=records,
+        total=total,
+        next_offset=_next_offset(offset, len(records), total),
+    )
+
+
+@router.get("/trace/{episode_id}", summary="Read an episode's trace")
+def trace(
+    episode_id: str, episodes: EpisodeStore, offset: Offset = 0, limit: Limit = 1_000
+) -> Trace:
+    """Gives each decision with its reason, its confidence and the alternatives that lost."""
+    episodes.get(episode_id)
+    events = episodes.events(episode_id, "decision", limit=limit, offset=offset)
+    total = episodes.event_count(episode_id, "decision")
+    return Trace(
+        episode_id=episode_id,
+        trace=[Decision.model_validate(event.data) for event in events],
+        total=total,
+        next_offset=_next_offset(offset, len(events), total),
+    )
+
+
+@router.get(
+    "/stream/{episode_id}",
+    summary="Follow an episode",
+    response_class=Response,
+    responses={
+        200: {"description": "Server-sent events.", "content": {"text/event-stream": {}}},
+        204: {"description": "The episode has ended, and there is nothing after that event."},
+    },
+)
+def stream(
+    episode_id: str,
+    context: Shared,
+    episodes: EpisodeStore,
+    after: Annotated[int, Query(ge=0, lt=2**62, description="The last event seen.")] = 0,
+    last_event_id: Annotated[int, Header(ge=0, lt=2**62, description="The same.")] = 0,
+) -> Response:
+    """Sends `status`, `decision`, `message` and `record` events from the start, or from after the
+    one named, then new ones as they happen. `progress` events have no id and are not replayed.
+    The stream closes with an `end` event when the episode has ended.
+    """
+    after = max(after, last_event_id)
+    ended = episodes.get(episode_id).status in ENDED
+    if ended and after and not episodes.events(episode_id, after=after, limit=1):
+        return Response(status_code=204)
+    return StreamingResponse(
+        event_stream(context, episode_id, after),
+        media_type="text/event-stream",
+        headers={"X-Accel-Buffering": "no"},
+    )
+
+
+def _next_offset(offset: int, given: int, total: int) -> int | None:
+    return offset + given if offset + given < total else None

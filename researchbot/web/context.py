@@ -1,0 +1,88 @@
+"""What the routes share, and the ways they ask for it."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Depends, Query, Request
+from pydantic import BaseModel
+
+from researchbot.errors import ResearchbotError
+from researchbot.launch import project_settings
+from researchbot.store.agents.episodes import Episodes
+from researchbot.store.archive import Archive
+from researchbot.store.catalogue import Catalogue
+from researchbot.store.listings import Listings
+from researchbot.store.search import update_index
+from researchbot.web.health import HealthCache
+from researchbot.web.options import ServerOptions
+from researchbot.web.runner import Runner
+
+T = TypeVar("T")
+
+_INDEX_SECONDS = 60
+
+
+class Context:
+    def __init__(self, archive: Archive, options: ServerOptions) -> None:
+        self.archive = archive
+        self.options = options
+        self.settings = project_settings(options.episode_settings())
+        self.listings = Listings(archive)
+        self.catalogue = Catalogue(archive)
+        self.health = HealthCache(archive)
+        self.runner = Runner(archive, options)
+        self.stopping = threading.Event()
+        self.indexed = threading.Event()
+        """Set once the archive, as it was at the start, has been taken in."""
+
+    def start(self) -> None:
+        self.runner.start()
+        threading.Thread(target=self._keep_indexed, name="indexes", daemon=True).start()
+
+    def stop(self) -> None:
+        self.stopping.set()
+        self.runner.stop()
+
+    def _keep_indexed(self) -> None:
+        """Take in new files ahead of time, so that a request seldom has to."""
+        steps = (
+            lambda: self.health.of(self.listings.sources()[0]),
+            self.listings.crawls,
+            self.listings.changes,
+            self.catalogue.update,
+            lambda: update_index(self.archive),
+        )
+        while not self.stopping.is_set():
+            for step in steps:
+                with suppress(ResearchbotError, OSError):  # The view that needs it will say so.
+                    step()
+            self.indexed.set()
+            self.stopping.wait(_INDEX_SECONDS)
+
+
+async def _context(request: Request) -> Context:
+    return request.app.state.context
+
+
+Shared = Annotated[Context, Depends(_context)]
+
+
+def _episodes(context: Shared) -> Iterator[Episodes]:
+    with Episodes(context.archive) as episodes:
+        yield episodes
+
+
+EpisodeStore = Annotated[Episodes, Depends(_episodes)]
+Offset = Annotated[int, Query(ge=0, le=10**9, description="How many items to skip.")]
+Limit = Annotated[int, Query(ge=1, le=1_000, description="The most items to give.")]
+Words = Annotated[str, Query(max_length=1_000)]
+
+
+class Paged(BaseModel, Generic[T]):
+    """Part of a list, with a message for each file that should be in it and can't be read."""
+
+    items: Sequence[T]
+    total: int
+    problems: list[str] = []

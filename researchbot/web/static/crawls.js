@@ -1,0 +1,106 @@
+import { get, live, route } from "./api.js";
+import { h } from "./dom.js";
+import { badge, bare, button, command, empty, figure, filter, heading, meter } from "./parts.js";
+import { number, outside, pageLink, pager, problems, sentence, spaced, table } from "./parts.js";
+import { tabs, twoLines, when } from "./parts.js";
+
+const SHOWN = { fetched: "Stored", failed: "Failed", skipped: "Skipped", redirected: "Redirected", changed: "Changed" };
+
+function progress(crawl) {
+  const done = crawl.visited_count + crawl.redirected_count + crawl.skipped_count + crawl.failed_count;
+  const total = done + crawl.left;
+  return [meter(total ? done / total : 0, "Progress"), h("small", `${number(done)} of ${number(total)} URLs`)];
+}
+
+function standing(crawl) {
+  const unusual = crawl.stop_reason && crawl.stop_reason !== "frontier_empty";
+  return twoLines(badge(crawl.status), unusual && spaced(crawl.stop_reason));
+}
+
+export function crawlTable(rows) {
+  const link = (crawl, text, show) => h("a", { href: route(`/crawls/${crawl.source_hash}`, { show }) }, text);
+  const count = (show) => (crawl) => {
+    const urls = crawl[`${show}_count`];
+    return urls ? link(crawl, number(urls), show) : "0";
+  };
+  return table(
+    {
+      Crawl: (crawl) => twoLines(link(crawl, bare(crawl.url)), when(crawl.updated_at)),
+      Status: standing,
+      Progress: progress,
+      "#Pages": (crawl) => number(crawl.page_count),
+      "#Skipped": count("skipped"),
+      "#Failed": count("failed"),
+    },
+    rows,
+  );
+}
+
+export async function crawls({ query, signal }) {
+  const none = () =>
+    query.q
+      ? empty("No crawl matches", "Try another part of its URL.")
+      : empty("No crawls yet", "Start one in a terminal, and follow it here.", command("researchbot crawl URL"));
+  const draw = (data) => [
+    problems(data.problems),
+    h("div.card", data.items.length ? crawlTable(data.items) : none()),
+    pager("/crawls", query, data),
+  ];
+  return [
+    heading("Crawls", "As of each crawl's last checkpoint.", filter("/crawls", query, "Filter by URL")),
+    await live(signal, () => get("/ui/crawls", query), draw),
+  ];
+}
+
+function entryTable(show, rows) {
+  const address = (entry) => (entry.versions ? pageLink(entry.url) : outside(entry.url, bare(entry.url)));
+  const foundOn = (entry) => (entry.found_on ? pageLink(entry.found_on) : "–");
+  if (show === "redirected") {
+    const target = (entry) => entry.redirects_to && pageLink(entry.redirects_to);
+    return table({ URL: address, "Leads to": target }, rows);
+  }
+  if (show === "failed" || show === "skipped") {
+    return table({ URL: address, Reason: (entry) => entry.reason, "Found on": foundOn }, rows);
+  }
+  return table(
+    {
+      Page: (entry) => twoLines(pageLink(entry.url, entry.title || undefined), bare(entry.url)),
+      Stored: (entry) => [entry.stored_at && when(entry.stored_at), entry.gone_at && [" ", badge("removed", "gone")]],
+      "#Versions": (entry) => number(entry.versions),
+    },
+    rows,
+  );
+}
+
+export async function crawl({ id, query, signal }) {
+  const path = `/crawls/${id}`;
+  const show = query.show ?? "fetched";
+  const summary = ({ crawl }) => [
+    heading(
+      bare(crawl.url),
+      ["Updated ", when(crawl.updated_at), `. ${number(crawl.out_of_scope_count)} more URLs are out of scope.`],
+      button("Search it", route("/search", { source: id })),
+      button("Extract from it", route("/episodes/new", { source: crawl.url })),
+    ),
+    h("div.card.standing", h("div", standing(crawl)), h("div", progress(crawl))),
+    h(
+      "div.figures",
+      figure(crawl.visited_count, "Stored", route(path)),
+      figure(crawl.failed_count, "Failed", route(path, { show: "failed" }), crawl.failed_count ? ".warn" : ""),
+      figure(crawl.skipped_count, "Skipped", route(path, { show: "skipped" })),
+      figure(crawl.redirected_count, "Redirected", route(path, { show: "redirected" })),
+      figure(crawl.left, "Left to fetch"),
+    ),
+  ];
+  const none = () => empty("Nothing here", `${sentence(SHOWN[show])} URLs ${query.q ? "that match " : ""}would be listed here.`);
+  const entries = (data) => [
+    problems(data.problems),
+    h("div.card", data.items.length ? entryTable(show, data.items) : none()),
+    pager(path, query, data),
+  ];
+  const [top, list] = await Promise.all([
+    live(signal, () => get(`/ui${path}`, { limit: 1 }), summary),
+    live(signal, () => get(`/ui${path}`, query), entries),
+  ]);
+  return [top, h("div.toolbar", tabs(path, query, SHOWN), filter(path, query, "Filter by URL, title or reason")), list];
+}

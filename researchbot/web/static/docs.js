@@ -1,0 +1,79 @@
+// The API reference, drawn from openapi.json, with a form to try each route.
+
+import { request, withQuery } from "./api.js";
+import { field, fill, form, h } from "./dom.js";
+import { badge, card, heading, table, twoLines } from "./parts.js";
+
+const spec = await request("/openapi.json");
+const { schemas } = spec.components;
+const nameOf = (schema) => schema.$ref.split("/").at(-1);
+const prose = (text = "") => text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
+
+function type(schema) {
+  if (schema.$ref) return h("a", { href: `#${nameOf(schema)}` }, nameOf(schema));
+  if (schema.anyOf) return schema.anyOf.map((one, at) => [at > 0 && " or ", type(one)]);
+  if (schema.enum || schema.const) return (schema.enum ?? [schema.const]).join(" | ");
+  if (schema.type === "array") return ["list of ", type(schema.items)];
+  if (typeof schema.additionalProperties === "object") return ["map to (", type(schema.additionalProperties), ")"];
+  return schema.format ?? schema.type ?? "any";
+}
+
+function keys(rows) {
+  return table(
+    {
+      Name: (row) => twoLines(h("code", row.name), prose(row.schema.description)),
+      Type: (row) => type(row.schema),
+      Default: (row) => (row.required ? badge("required") : JSON.stringify(row.schema.default) ?? "–"),
+    },
+    rows,
+  );
+}
+
+function trial(path, method, parameters, body) {
+  const output = h("pre.summary", { hidden: true, "aria-live": "polite", tabindex: "0" });
+  const example = body && JSON.stringify(schemas[nameOf(body)].examples[0], null, 2);
+  const inputs = parameters
+    .filter((parameter) => parameter.in !== "header")
+    .map(({ name, required }) => field(name, h("input", { name, required })));
+  async function send({ body, episode_id: id, ...query }) {
+    const url = withQuery(path.replace("{episode_id}", encodeURIComponent(id)), query);
+    const response = await fetch(url, { method, body, headers: { "Content-Type": "application/json" } });
+    fill(output, `${response.status} ${response.statusText}\n\n`).hidden = false;
+    if (response.headers.get("Content-Type") === "application/json") {
+      output.append(JSON.stringify(await response.json(), null, 2));
+    } else {
+      const write = (text) => output.append(text);
+      response.body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
+    }
+  }
+  const editor = body && field("Body", h("textarea.code", { name: "body", rows: 8 }, example));
+  const content = form([inputs.length > 0 && h("div.row", inputs), editor], h("button.primary", "Send"), send);
+  return h("details.trial", h("summary", "Try it"), h("div.stack", content, output));
+}
+
+function operation(path, method, { summary, description, parameters = [], requestBody, responses }) {
+  const json = (part) => part?.content?.["application/json"]?.schema;
+  const body = json(requestBody);
+  const answer = ([status, part]) => h("li", `${status}: `, json(part) ? type(json(part)) : part.description);
+  const content = [
+    h("p", h("code.command", `${method} ${path}`)),
+    h("p", prose(description)),
+    parameters.length > 0 && keys(parameters),
+    h("ul", body && h("li", "Body: ", type(body)), Object.entries(responses).map(answer)),
+    trial(path, method, parameters, body),
+  ];
+  return card(summary, h("div.stack", content));
+}
+
+function model([name, { description, properties = {}, required = [] }]) {
+  const rows = Object.entries(properties).map(([key, schema]) => ({ name: key, schema, required: required.includes(key) }));
+  const section = card(name, [description && h("p.muted", prose(description)), keys(rows)]);
+  section.id = name;
+  return section;
+}
+
+const operations = Object.entries(spec.paths).flatMap(([path, methods]) =>
+  Object.entries(methods).map(([method, details]) => operation(path, method.toUpperCase(), details)),
+);
+const title = heading(`API ${spec.info.version}`, prose(spec.info.description), h("a.button", { href: "/openapi.json" }, "openapi.json"));
+document.querySelector("main").append(title, ...operations, h("h2", "Schemas"), ...Object.entries(schemas).map(model));

@@ -1,0 +1,105 @@
+// Four of an episode's five widgets. The fifth, which takes answers, is in review.js.
+
+import { fill, h } from "./dom.js";
+import { bare, meter, number, percent, plural, sentence, spaced } from "./parts.js";
+
+const KEPT = 300;
+const ROLES = ["coordinator", "planner", "navigator", "extractor", "verifier", "memory", "policy", "person"];
+
+const role = (name) => h("span.role", { "data-role": name }, name);
+const clock = (moment) => new Date(moment).toLocaleTimeString("en-GB");
+
+export function confidence(value, label = "Confidence") {
+  return h("span.confidence", meter(value, label, value < 0.7 ? ".warn" : ""), percent(value));
+}
+
+/** A list of the latest items that follows its end, unless the reader has scrolled up. */
+export function feed(label, draw) {
+  const list = h("ol.feed", { tabindex: "0", "aria-label": label });
+  const note = h("p.muted", "Nothing yet.");
+  const count = h("span.muted");
+  let [waiting, total] = [[], 0];
+  return {
+    content: [note, list],
+    note,
+    count,
+    push(item) {
+      total += 1;
+      if (waiting.push(item) > 2 * KEPT) waiting = waiting.slice(-KEPT);
+    },
+    flush() {
+      if (!waiting.length) return;
+      const following = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
+      list.append(...waiting.splice(0).map(draw));
+      while (list.children.length > KEPT) list.firstChild.remove();
+      if (following) list.scrollTop = list.scrollHeight;
+      note.hidden = true;
+      fill(count, total > KEPT ? `last ${KEPT} of ${number(total)}` : number(total));
+    },
+  };
+}
+
+export function reasons(decision) {
+  const rejected = (option) =>
+    h("li", `Rejected: ${option.name} (${percent(option.score)})`, option.reason && `, ${option.reason}`);
+  return [
+    decision.evidence.map((line) => h("li", `Evidence: ${line}`)),
+    decision.alternatives.map(rejected),
+    decision.inputs.memory_hits.map((line) => h("li", `Memory: ${line}`)),
+    decision.fallback && h("li", `Fallback: ${decision.fallback}`),
+    decision.url && h("li", `Page: ${decision.url}`),
+  ].flat().filter(Boolean);
+}
+
+export function action(decision) {
+  const value = decision.value != null && [" = ", h("q", decision.value)];
+  return [h("strong", sentence(spaced(decision.action))), " ", bare(decision.target), value];
+}
+
+export function thought(decision) {
+  const why = reasons(decision);
+  const rationale = sentence(decision.rationale);
+  return h(
+    "li",
+    h("div.line", role(decision.role), h("span.grow", action(decision)), h("span.muted", percent(decision.confidence))),
+    why.length ? h("details", h("summary", rationale), h("ul", why)) : h("small", rationale),
+  );
+}
+
+export function message(one) {
+  const shown = (value) => (typeof value === "string" ? bare(value) : JSON.stringify(value));
+  const payload = Object.entries(one.payload).map(([key, value]) => `${key}: ${shown(value)}`);
+  const line = [role(one.from), "→", role(one.to), h("span.grow", spaced(one.type)), h("span.muted", clock(one.timestamp))];
+  return h("li", h("div.line", line), h("small", payload.join(" · ")));
+}
+
+/** One lane a role. It runs by decisions, as a person's minute would flatten the milliseconds. */
+export function timeline(spans) {
+  if (!spans.length) return h("p.muted", "Nothing yet.");
+  const lanes = new Map();
+  let steps = 0;
+  for (const span of spans) {
+    const lane = lanes.get(span.role) ?? { path: "", ms: 0 };
+    lane.path += `M${steps + 0.05} 0h${span.actions - 0.1}v1H${steps + 0.05}z`;
+    lane.ms += new Date(span.ended_at) - new Date(span.started_at);
+    lanes.set(span.role, lane);
+    steps += span.actions;
+  }
+  function draw(name) {
+    const { path, ms } = lanes.get(name);
+    const picture = { viewBox: `0 0 ${steps} 1`, preserveAspectRatio: "none", "data-role": name, "aria-hidden": "true" };
+    const time = ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
+    return [role(name), h("svg", picture, h("path", { d: path })), h("span.muted", time)];
+  }
+  const caption = h("small", `${plural(steps, "decision")} in order, and each role's time.`);
+  return [h("div.chart", ROLES.filter((name) => lanes.has(name)).map(draw)), caption];
+}
+
+export function strategyChart(rows, current) {
+  const line = (row) => [
+    row.strategy === current ? h("strong", row.strategy) : h("span", row.strategy),
+    meter(row.reward, `Reward of ${row.strategy}`, ".tall"),
+    h("span.muted", row.episodes ? `${row.reward.toFixed(2)} · ${number(row.successes)}/${number(row.episodes)}` : "untried"),
+  ];
+  return [h("div.chart", rows.map(line)), h("small", "Mean reward, and episodes that succeeded, over all sites.")];
+}

@@ -1,0 +1,115 @@
+"""Changes: those that the monitor reported, those that crawls found, and their words."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from fastapi import APIRouter, HTTPException, Query
+from pydantic import BaseModel
+
+from researchbot.changes import Noise
+from researchbot.monitoring.history import VersionDiff, WordPassage
+from researchbot.store.outbox import Issue
+from researchbot.store.registry import Entry
+from researchbot.store.sources import Source
+from researchbot.web.context import Limit, Offset, Paged, Shared
+from researchbot.web.views.versions import difference, history_of, source_at
+
+router = APIRouter()
+
+_NOISE_SHOWN = 50
+
+
+class ChangeRow(BaseModel):
+    kind: Literal["changed", "site", "removed", "moved"]
+    title: str
+    url: str | None
+    at: datetime
+    issue: str | None = None
+    comparable: bool = False
+    github_url: str | None = None
+
+    @classmethod
+    def reported(cls, issue: Issue) -> Self:
+        return cls(
+            kind="changed" if issue.versions else "site",
+            title=issue.title.partition(": ")[2] or issue.title,
+            url=issue.source_url,
+            at=issue.created_at,
+            issue=issue.key,
+            comparable=len(issue.versions) == 2,
+            github_url=issue.delivery.url if issue.delivery else None,
+        )
+
+    @classmethod
+    def crawled(cls, entry: Entry) -> Self:
+        gone: Literal["moved", "removed"] = "moved" if entry.redirects_to else "removed"
+        return cls(
+            kind=gone if entry.gone_at else "changed",
+            title=entry.title or entry.url,
+            url=entry.url,
+            at=entry.gone_at or entry.versions[-1].fetched_at,
+            comparable=entry.gone_at is None,
+        )
+
+
+class Difference(Paged[WordPassage]):
+    verdict: str
+    before_at: datetime
+    after_at: datetime
+    noise: list[Noise]
+    noise_count: int
+
+    @classmethod
+    def of(cls, diff: VersionDiff, offset: int, limit: int) -> Self:
+        return cls(
+            **diff.model_dump(include={"verdict", "before_at", "after_at"}),
+            items=diff.passages[offset : offset + limit],
+            total=len(diff.passages),
+            noise=diff.noise[:_NOISE_SHOWN],
+            noise_count=len(diff.noise),
+        )
+
+
+@router.get("/changes")
+def list_changes(
+    context: Shared,
+    show: Literal["reported", "crawled"] = "reported",
+    offset: Offset = 0,
+    limit: Limit = 10,
+) -> Paged[ChangeRow]:
+    if show == "crawled":
+        listed, total = context.catalogue.entries(None, "changed", limit=limit, offset=offset)
+        return Paged(items=[ChangeRow.crawled(each.entry) for each in listed], total=total)
+    issues, problems = context.listings.changes()
+    rows = [ChangeRow.reported(issue) for issue in issues[offset : offset + limit]]
+    return Paged(items=rows, total=len(issues), problems=problems)
+
+
+@router.get("/changes/{key}")
+def read_change(key: str, context: Shared, offset: Offset = 0, limit: Limit = 50) -> Difference:
+    issue = next((issue for issue in context.listings.changes()[0] if issue.key == key), None)
+    if issue is None or issue.source_url is None or len(issue.versions) != 2:
+        raise HTTPException(404, "no issue with two versions has this key")
+    url = issue.source_url
+    source = source_at(context.listings.sources()[0], url) or Source(url=url)
+    return Difference.of(difference(context.archive, source, *issue.versions), offset, limit)
+
+
+@router.get("/diff")
+def compare_versions(
+    url: str,
+    context: Shared,
+    before: Annotated[int | None, Query(ge=1)] = None,
+    after: Annotated[int | None, Query(ge=1)] = None,
+    offset: Offset = 0,
+    limit: Limit = 50,
+) -> Difference:
+    """Versions count from 1. By default, this is the last change."""
+    history = history_of(context, url)
+    count = len(history.periods)
+    after = after or count
+    before = before or max(after - 1, 1)
+    if max(before, after) > count:
+        raise HTTPException(404, f"there is no version {max(before, after)} of {history.url}")
+    old, new = history.periods[before - 1].path, history.periods[after - 1].path
+    return Difference.of(difference(context.archive, history.source, old, new), offset, limit)

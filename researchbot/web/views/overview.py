@@ -1,0 +1,56 @@
+"""The first page: what needs a look this morning."""
+
+from datetime import timedelta
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from researchbot.store.runs import Run, recent_runs
+from researchbot.times import now
+from researchbot.web.context import EpisodeStore, Shared
+from researchbot.web.views.changes import ChangeRow
+from researchbot.web.views.crawls import CrawlRow, latest_first
+from researchbot.web.views.episodes import EpisodeRow
+from researchbot.web.views.sources import SourceRow, by_urgency, needs_attention
+
+router = APIRouter()
+
+_SHOWN = 5
+
+
+class Morning(BaseModel):
+    source_count: int
+    attention_count: int
+    page_count: int
+    week_change_count: int
+    active_episode_count: int
+    attention: list[SourceRow]
+    waiting: list[EpisodeRow]
+    changes: list[ChangeRow]
+    crawls: list[CrawlRow]
+    runs: list[Run]
+    problems: list[str]
+    indexing: bool
+
+
+@router.get("/overview")
+def read_overview(context: Shared, episodes: EpisodeStore) -> Morning:
+    statuses, source_faults = by_urgency(context)
+    states, crawl_faults = latest_first(context)
+    issues, issue_faults = context.listings.changes()
+    attention = list(filter(needs_attention, statuses))
+    week_ago = now() - timedelta(days=7)
+    return Morning(
+        source_count=sum(status.status == "active" for status in statuses),
+        attention_count=len(attention),
+        page_count=sum(state.page_count for state in states),
+        week_change_count=sum(issue.created_at > week_ago for issue in issues),
+        active_episode_count=episodes.count(["queued", "running", "waiting"]),
+        attention=[SourceRow.of(status) for status in attention[:_SHOWN]],
+        waiting=[EpisodeRow.of(each) for each in episodes.latest(_SHOWN, statuses=["waiting"])],
+        changes=[ChangeRow.reported(issue) for issue in issues[:3]],
+        crawls=[CrawlRow.of(context, state) for state in states[:_SHOWN]],
+        runs=recent_runs(context.archive, _SHOWN),
+        problems=[*source_faults, *crawl_faults, *issue_faults],
+        indexing=not context.indexed.is_set(),
+    )
