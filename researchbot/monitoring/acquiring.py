@@ -82,7 +82,7 @@ def conclude(session: Session, job: Job, source: Source, error: str | None) -> l
         toolkit.create_initial_acquisition_issue(session, finding)
         if source.crawlable:
             _report_site(session, finding, state)
-        _note_version(session, source, watch)
+        _note_version(session, source, watch, state)
         watch.refresh_due = False
     checks.save(watch)
     return finding.notes
@@ -100,15 +100,22 @@ def _report_failure(session: Session, finding: Finding, error: str) -> None:
     Checks(session.archive, source.source_hash).append(check)
 
 
-def _note_version(session: Session, source: Source, watch: Watch) -> None:
-    start = watch.unnoted_issues and Registry(session.archive, source.source_hash).start_page()
+def _note_version(session: Session, source: Source, watch: Watch, state: CrawlState) -> None:
+    archive = session.archive
+    start = watch.unnoted_issues and Registry(archive, source.source_hash).start_page()
     if start and start.path and watch.baseline:
         said = f"The page is now stored in {quoting.code(start.path)}."
-        if not say_the_same(session.archive, source, start.path, watch.baseline):
+        if not say_the_same(archive, source, start.path, watch.baseline):
+            checks = Checks(archive, source.source_hash)
+            if any(
+                check.issue in watch.unnoted_issues
+                for check in checks
+                if check.at > state.started_at
+            ):
+                return  # The crawl had passed the page before it changed.
             said += " It had changed again by then."
-        note = texts.comment(start.path, said)
         for key in watch.unnoted_issues:
-            session.outbox.comment(key, note)
+            session.outbox.comment(key, texts.comment(start.path, said))
     watch.unnoted_issues = []
 
 
@@ -119,12 +126,13 @@ def _report_site(session: Session, finding: Finding, state: CrawlState) -> None:
     if since is None:
         return
     pages: list[texts.PageChange] = []
-    news = False
+    news, diffs = False, 0
     for entry in Registry(session.archive, source.source_hash):
         if change := entry.change_since(since):
             pages.append(texts.PageChange(entry.url, change, entry.content_hash))
             news = news or entry.depth != 0  # The start page's own changes are the monitor's.
-            if change == "changed" and entry.depth != 0 and len(pages) <= MAX_SITE_DIFFS:
+            if change == "changed" and entry.depth != 0 and diffs < MAX_SITE_DIFFS:
+                diffs += 1
                 _add_passages(session, source, entry, since, pages[-1])
     if not news:
         return

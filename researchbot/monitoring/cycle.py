@@ -29,6 +29,8 @@ from researchbot.text import plural
 from researchbot.urls import host_of
 
 HOSTS_AT_ONCE = 16
+_ROUTINE = [("scheduled", "completed"), ("new", "failed")]
+"""Worth a line only when an issue comes of it."""
 _QUIET = {"PRINT_SUMMARY": False}
 
 
@@ -48,13 +50,11 @@ class CycleReport(MonitorReport):
     def summary(self, *, verbose: bool = False) -> list[str]:
         lines = []
         for one in self.acquisitions:
-            routine = (one.reason, one.outcome, one.notes) == ("scheduled", "completed", [])
-            if verbose or not routine:
+            if verbose or one.notes or (one.reason, one.outcome) not in _ROUTINE:
                 pages = [plural(one.pages, "page")] if one.pages else []
                 said = "; ".join(filter(None, [one.reason, *pages, one.error, *one.notes]))
                 lines.append(f"{one.outcome:9} {one.url} ({said})")
-        checks = summarize(self, verbose=verbose)
-        return checks + lines if self.results or not lines or self.dry_run else lines
+        return lines + summarize(self, verbose=verbose and bool(self.results or not lines))
 
 
 class _Checker(MonitorSpider):

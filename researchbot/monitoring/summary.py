@@ -21,7 +21,7 @@ def summarize(report: MonitorReport, *, verbose: bool = False) -> list[str]:
     total = (
         f"{plural(len({result.url for result in report.results}), 'source')}: {', '.join(parts)}."
     )
-    lines.append(total if parts else "No source is due.")
+    lines.append(total if parts else "No check is due.")
     if report.postponed:
         lines.append(f"Left for the next run: {plural(report.postponed, 'source')}.")
     return [*lines, "This was a dry run: nothing was written."] if report.dry_run else lines

@@ -137,6 +137,18 @@ async def test_pages_go_in_a_comment_if_the_issue_is_sent_already(
     assert f"added    {site.url('/b')}" in issue["thread"][0]["body"]
 
 
+async def test_a_change_behind_a_paused_crawl_is_acquired_by_the_next_pass(site, archive, cycle):
+    small_site(site, "/a")
+    add(archive, site.url(), crawlable=True)
+    await cycle(max_pages=1)
+    site.pages["/"] = page("Home", "/a", text="Closed for the winter")
+    await cycle(force=True)
+    assert issues(archive)[0].comments == []
+    await cycle()
+    [issue] = issues(archive)
+    assert ("winter" in content(archive, "/"), len(issue.comments)) == (True, 1)
+
+
 async def test_what_a_refresh_by_hand_found_is_still_reported(site, archive, cycle, crawl):
     small_site(site, "/a")
     add(archive, site.url(), crawlable=True)
@@ -153,6 +165,7 @@ async def test_a_first_acquisition_that_fails_gets_an_issue_until_it_works(site,
     for _ in range(2):
         report = await cycle()
         assert (outcomes(report), report.problems) == ([("new", "failed", 0)], [])
+    assert report.summary() == []
     [issue] = issues(archive)
     assert ["HTTP 403" in comment.body for comment in issue.comments] == [True]
     small_site(site)
