@@ -1,6 +1,6 @@
 """What the agents gain from memory, and how fast they read a site that they have learned.
 
-python benchmarks/learning.py [--sites N] [--only learning|reading|search] [--crawl URL --fields A,B]
+python benchmarks/learning.py [--sites N] [--only PART] [--crawl URL --fields A,B]
 
 learning: ten episodes on each simulated shop, each in a section not seen before, with and without
 memory, beside breadth-first search. reading: a stored crawl, read a second time. search: queries

@@ -29,7 +29,7 @@ def safe_cell(value: object) -> str:
 
 def flat_row(record: Mapping[str, Any]) -> dict[str, Any]:
     """Spread `_confidence` and `_evidence` over columns such as `_confidence_price`."""
-    row = {}
+    row: dict[str, Any] = {}
     for name, value in record.items():
         nested = isinstance(value, Mapping)
         row |= {f"{name}_{key}": each for key, each in value.items()} if nested else {name: value}
@@ -39,7 +39,7 @@ def flat_row(record: Mapping[str, Any]) -> dict[str, Any]:
 def csv_text(records: Iterable[Mapping[str, Any]]) -> str:
     rows = [flat_row(record) for record in records]
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    lines = [columns, *([row.get(name) for name in columns] for row in rows)]
+    lines: list[list[Any]] = [columns, *([row.get(name) for name in columns] for row in rows)]
     return "".join(map(_line, lines)) if rows else ""
 
 

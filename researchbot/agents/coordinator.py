@@ -21,6 +21,7 @@ from researchbot.store.agents.models import Episode, Step, StepAction
 from researchbot.store.archive import Archive
 
 logger = logging.getLogger(__name__)
+_AMPLE = 100
 SHORTFALL = 0.7
 """With less than this share of the last run's rows, links that were passed over are tried."""
 
@@ -153,6 +154,13 @@ class Coordinator:
 
     async def _best_first(self) -> AsyncIterator[Rows]:
         while (visit := self._team.navigator.next_visit(self.fetcher.halted)) is not None:
+            # A page that waits will be wanted, unless the budget ends or a list has its record.
+            left = self._policy.pages_left or 0
+            if (
+                self._policy.task.records == "one"
+                and left > 2 * self._policy.progress.queued + _AMPLE
+            ):
+                self.fetcher.look_ahead([visit, *self._team.navigator.upcoming(4)])
             yield await self._visit(visit, expand=True)
 
     async def _visit(self, visit: Visit, *, expand: bool) -> Rows:

@@ -9,7 +9,6 @@ from researchbot.agents.pages import Page, PageError, Visit
 from researchbot.agents.policy import Policy
 from researchbot.agents.stored import StoredCrawl
 from researchbot.agents.team import Team
-from researchbot.crawling.scope import Scope
 from researchbot.store.agents.models import Option
 from researchbot.store.archive import Archive
 from researchbot.store.search import search
@@ -122,13 +121,13 @@ class Discovery:
         return [filling for form in usable if (filling := forms.fill(form, values, self._words))]
 
     def _send(self, page: Page, fillings: list[forms.Filling]) -> bool:
-        policy, reach = self._policy, self._navigator.bounds(page.visit.start).reach
+        policy, bounds = self._policy, self._navigator.bounds(page.visit.start)
         for filling in fillings:
             if filling.form.post and not policy.task.forms.allow_post:
                 filling.problems.append(
                     "forms.allow_post: the form is sent by POST, which the task must allow"
                 )
-            elif not _within(filling.form.action, reach):
+            elif not bounds.reaches(filling.form.action):
                 filling.problems.append(
                     f"the form is sent to {filling.form.action}, which is out of scope"
                 )
@@ -177,10 +176,3 @@ class Discovery:
             tools=["search"],
         )
         return found > 0
-
-
-def _within(url: str, scope: Scope) -> bool:
-    try:
-        return url in scope
-    except ValueError:
-        return False

@@ -34,6 +34,7 @@ class Extractor:
             why = "an earlier run proposed them" if remembered else "the page answers them"
             names = ", ".join(policy.fields)
             policy.decide("extractor", "PROPOSE_FIELDS", 0.6, why, target=names, url=page.url)
+            policy.journal.update(fields=list(policy.fields))
             policy.note(f"No fields were named, so these were proposed: {names}.")
         return policy.fields
 

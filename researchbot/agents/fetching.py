@@ -70,6 +70,8 @@ class Fetcher:
     def look_ahead(self, visits: Iterable[Visit]) -> None:
         """Start on pages that are sure to be wanted."""
         for visit in () if self._strict or self._stored else visits:
+            if len(self._ahead) >= 4 * AHEAD:
+                return
             if (
                 self._policy.pages_left != 0
                 and visit.key not in self._ahead

@@ -4,9 +4,11 @@ from collections.abc import Collection
 from typing import Any
 
 from researchbot.agents.fetching import Fetcher, open_page
+from researchbot.agents.hops import echoes
 from researchbot.agents.links import url_shape
 from researchbot.agents.pages import Mode, Page, PageError, Reading, Visit
 from researchbot.agents.policy import Policy
+from researchbot.agents.relevance import without
 from researchbot.agents.review import Review
 from researchbot.agents.team import Team
 from researchbot.extraction import Record
@@ -29,8 +31,7 @@ class Harvest:
         """Return a page's new rows. With `expand`, its links are queued too."""
         policy, team, many = self._policy, self._team, self._policy.task.records == "many"
         if not policy.fields and (many or not policy.discovers or not page.cards.dominant):
-            if team.extractor.propose(page, team.memory.proposed(page.site)):
-                policy.journal.update(fields=list(policy.fields))
+            team.extractor.propose(page, team.memory.proposed(page.site))
         found: list[Record] = []
         new: list[Record] = []
         if policy.fields and (not many or self._may_be_one(page)):
@@ -44,7 +45,7 @@ class Harvest:
         if expand:
             team.navigator.expand(page, found, bool(new))
         elif policy.discovers:
-            team.navigator.strike_links(found)
+            team.navigator.strike_links(page, found)
         return rows
 
     async def release(self) -> Rows:
@@ -143,6 +144,7 @@ class Harvest:
     async def _chase(self, page: Page, record: Record) -> Record:
         """Follow a record's values to the pages that have the rest of it."""
         team, tried = self._team, {page.visit.key}
+        record = without(record, echoes(record), "it only repeats another field")
         leads = team.navigator.hops(page, record) if record.missing else []
         while leads and record.missing and len(tried) <= MAX_HOPS:
             visit = leads.pop(0)

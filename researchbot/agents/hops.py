@@ -35,6 +35,16 @@ def hop_links(page: Page, record: Record) -> Iterator[tuple[Anchor, float, str]]
         yield anchor, *found
 
 
+def echoes(record: Record) -> list[str]:
+    """Return the fields, such as `maker_country`, that only repeat the one they are about."""
+    given = {name: value for name, value in record.values.items() if value is not None}
+    return [
+        name
+        for name, value in given.items()
+        if any(value == other and stems(about) < stems(name) for about, other in given.items())
+    ]
+
+
 def hop_field(spec: FieldSpec) -> FieldSpec:
     """On the maker's own page, `maker_country` is captioned just "Country"."""
     rest = " ".join(words(spec.name)[1:])

@@ -111,9 +111,9 @@ def find_cards(document: Document, anchors: list[Anchor]) -> Cards:
                 key = box.parent, box.tag, link.path[:2], leads or folder
                 groups[key].setdefault(box, anchor)
     cards = Cards(set(), set(), False)
-    for key, members in groups.items():
+    for kind, members in groups.items():
         urls = {anchor.url for anchor in members.values()}
-        if len(urls) >= (2 if key[-1] is True else 3):
+        if len(urls) >= (2 if kind[-1] is True else 3):
             cards.urls |= urls
             cards.texts.update(i for box in members for i in range(box.start, box.end))
     menus = sum(a.element.end - a.element.start for a in anchors if a.furniture)
@@ -163,15 +163,12 @@ def routes_of(anchors: list[Anchor], start: str) -> list[str]:
     ]
 
 
-def is_chore(url: str) -> bool:
-    """Tell whether a link leads to a file, or to something like a login or a basket."""
+def is_chore(url: str, *, card: bool = False) -> bool:
+    """Tell whether a link leads to a file, a login or the like. A card may well sell a basket."""
     parts = urlsplit(url.lower())
     name = parts.path.rstrip("/").rpartition("/")[2]
-    return bool(
-        _FILE.search(name)
-        or _CHORE.fullmatch(name.partition(".")[0])
-        or _ACTION.search(parts.query)
-    )
+    named = not card and _CHORE.fullmatch(name.partition(".")[0])
+    return bool(named or _FILE.search(name) or _ACTION.search(parts.query))
 
 
 def link_prior(

@@ -46,11 +46,13 @@ class Visit:
     gave_rows: bool = False
     size: int = 0
     """The records or cards on the page, once it is read."""
+    listing: int = 0
+    """Their hash."""
     score: float = 1.0
     rivals: list[Option] = field(default_factory=list)
     memory: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def key(self) -> str:
         return url_key(self.url) + (f" {self.post}" if self.post is not None else "")
 

@@ -1,21 +1,87 @@
 """Finding a list's further pages, by its links or by counting."""
 
 import re
+from collections.abc import Callable
+from itertools import islice
+from typing import Literal
 from urllib.parse import urlsplit
 
 from researchbot.agents.links import Anchor
-from researchbot.agents.pages import Page
+from researchbot.agents.pages import Page, Visit
+from researchbot.agents.policy import Policy
 from researchbot.extraction.document import Element
+
+MAX_GUESSES = 3
 
 _NEXT = re.compile(
     r"(?:(?:go to )?next(?: page| \d+| results)?|older(?: posts| entries)?|(?:load|show) more"
-    r"|more results|weiter|nächste(?: seite)?|(?:page )?suivante?|siguiente|successiv[ao]|próxim[ao]"
-    r"|volgende|далее|次へ|下一页)? ?[›»>→❯]{0,2}"
+    r"|more results|weiter|nächste(?: seite)?|(?:page )?suivante?|siguiente|successiv[ao]"
+    r"|próxim[ao]|volgende|далее|次へ|下一页)? ?[›»>→❯]{0,2}"
 )
 _NAMED_NUMBER = re.compile(
-    r"(?i)(?:[?&/_-](?:page|paged|pg|seite|pagina|offset|start|skip)[=/_-]?|[?&]p=)(\d{1,7})(?!\d)"
+    r"(?i)(?:[?&/_-](?:page|paged|pg|seite|pagina|offset|start|skip)[=/_-]?"
+    r"|[?&]p=)(\d{1,7})(?!\d)"
 )
 _NUMBER = re.compile(r"\d{1,7}")
+
+
+class Pager:
+    """`offer` queues a page if it may be read, and tells whether it now waits."""
+
+    def __init__(self, policy: Policy, offer: Callable[[Visit], bool]) -> None:
+        self._policy = policy
+        self._offer = offer
+
+    def turn(
+        self, page: Page, items: list[str], nexts: list[Anchor], numbers: list[Anchor], fresh: bool
+    ) -> None:
+        """Queue what follows a page that lists `items`. `fresh` is whether any of them was new."""
+        visit = page.visit
+        before = visit.parent if visit.kind == "page" else None
+        visit.listing = hash(tuple(items))
+        repeats = before is not None and not fresh and visit.listing == before.listing
+        visit.size = 0 if repeats else len(items)
+        if before and not fresh and (visit.guesses or not (visit.size or before.size)):
+            return
+        prior = 0.96 if fresh else 0.1
+        leads = [visit.lead(a.url, "page", "the list's next page", prior) for a in nexts]
+        leads += [visit.lead(a.url, "page", "a page of the list", prior - 0.01) for a in numbers]
+        if sum(map(self._offer, leads)):
+            return
+        after = page_after(page.url, before.url if before else None)
+        control = next_control(page)
+        if not visit.size:
+            self.recover(visit, "the page is empty, or repeats the one before")
+        elif not fresh or control == "disabled":
+            return
+        elif nexts or control == "dead":
+            first = None if before else second_page(page.url)
+            self._guess(visit, after or first, 'its "next" control leads to no new page')
+        elif before and visit.size >= before.size and (visit.guesses or not numbers):
+            self._guess(visit, after, 'the page is full, yet has no "next" link')
+
+    def recover(self, visit: Visit, why: str) -> None:
+        """A page of a list gave nothing: try the one that should come after it."""
+        last = visit.parent
+        if visit.kind != "page" or last is None or visit.guesses >= MAX_GUESSES:
+            return
+        if visit.guesses and last.size:  # No link led here, so this is simply the list's end.
+            return
+        if not self._guess(visit, page_after(visit.url, last.url), why) and last.size:
+            earlier = last.parent.url if last.parent else None
+            first = None if last.kind == "page" else second_page(last.url)
+            self._guess(last, page_after(last.url, earlier) or first, why)
+
+    def _guess(self, visit: Visit, url: str | None, why: str) -> bool:
+        if not url or not self._policy.plan.allows("recover-pagination"):
+            return False
+        guess = visit.lead(url, "page", f"counted on from {visit.url}", 0.9)
+        guess.guesses = 1 if visit.size else visit.guesses + 1
+        if offered := self._offer(guess):
+            self._policy.decide(
+                "navigator", "RECOVER_PAGINATION", 0.5, why, target=url, url=visit.url
+            )
+        return offered
 
 
 def further_pages(page: Page) -> tuple[list[Anchor], list[Anchor]]:
@@ -28,25 +94,25 @@ def further_pages(page: Page) -> tuple[list[Anchor], list[Anchor]]:
     return nexts, numbers
 
 
-def has_dead_next(page: Page) -> bool:
-    """Tell whether a control says "next" but leads nowhere without JavaScript."""
-    for element in page.document.select("a, button"):
-        text = page.document.join(element.start, min(element.end, element.start + 3))
-        boxes = filter(None, (element, element.parent))
-        off = any(
-            "disabled" in b.names or "disabled" in b.attrs or b.get("aria-disabled") == "true"
-            for b in boxes
-        )
-        if text and len(text) > 2 and _NEXT.fullmatch(text.casefold()) and not off:
-            return True
-    return False
+def next_control(page: Page) -> Literal["dead", "disabled"] | None:
+    """Of a "next" that led nowhere: whether it is meant to work, or marks the last page."""
+    for text in page.document.texts:
+        if 2 < len(text.text) < 30 and _NEXT.fullmatch(text.text.casefold()):
+            boxes = list(islice(text.parent.lineage(), 3))
+            works = any(box.tag in ("a", "button") for box in boxes)
+            return "dead" if works and not any(map(_is_disabled, boxes)) else "disabled"
+    return None
+
+
+def _is_disabled(element: Element) -> bool:
+    return "disabled" in (*element.names, *element.attrs) or element.get("aria-disabled") == "true"
 
 
 def page_after(url: str, before: str | None) -> str | None:
     """Guess the next page's URL by counting on from this one's, and the one `before` it."""
     tail = len(url) - len(url.split("/", 3)[-1]) - 1
     if match := _NAMED_NUMBER.search(url, tail):
-        earlier = _NAMED_NUMBER.search(before or "")
+        earlier = _NAMED_NUMBER.search(before or "", tail)
         step = 1
         if re.search("offset|start|skip", match[0], re.IGNORECASE):
             step = int(match[1]) - (int(earlier[1]) if earlier else 0)

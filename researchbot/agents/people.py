@@ -17,7 +17,10 @@ from researchbot.store.agents.models import Decision, Pause, Verdict
 from researchbot.text import printable
 from researchbot.times import now
 
-ANSWERS = "approve, reject, verify, cancel, or [FIELD:] selector CSS | value TEXT | tool NAME | scoring MODEL"
+ANSWERS = (
+    "approve, reject, verify, cancel, or "
+    "[FIELD:] selector CSS | value TEXT | tool NAME | scoring MODEL"
+)
 _POLL_SECONDS = 0.05
 _WORDS = {
     **dict.fromkeys(("a", "y", "yes", "ok", "approve"), "approve"),

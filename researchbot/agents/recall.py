@@ -177,10 +177,7 @@ class Recall:
         """Tasks with other fields or examples mean other things, so each has its own shelves."""
         task = self._policy.task
         fields = [(name, spec.type, spec.selector) for name, spec in sorted(task.fields.items())]
-        shape = [
-            fields or [task.urls, task.source],
-            sorted(example.key for example in task.examples),
-        ]
+        shape = fields or (task.urls, task.source), sorted(each.key for each in task.examples)
         return hashlib.sha256(json.dumps(shape).encode()).hexdigest()[:12]
 
     @cached_property

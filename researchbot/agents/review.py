@@ -21,7 +21,7 @@ class Review:
         """Sites and fields whose null a person has seen. It isn't shown again on every page."""
 
     async def check(self, reading: Reading, expected: Collection[str]) -> Reading:
-        """Explain a reading, and return it as people leave it. `expected` fields can't come later."""
+        """Explain a reading, and return it as people leave it. `expected` nulls are doubts."""
         decisions = self._team.extractor.explain(reading)
         mode = self._policy.choices.intervention
         given: dict[str, tuple[int, str]] = {}
@@ -40,10 +40,14 @@ class Review:
                         self._doubt(reading, each)
                     reading.records.clear()
                 break
-            name = verdict.field or name
+            pause_field, name = name, verdict.field or name
             if verdict.action in ("approve", "reject"):
-                self._settle(reading, name, verdict.action == "approve")
-                settled.add(name)
+                self._settle(reading, pause_field, verdict.action == "approve")
+                settled.add(pause_field)
+                continue
+            if why := self._objection(reading, name, verdict):
+                asked = decisions[pause_field]
+                decisions[pause_field] = asked.model_copy(update={"rationale": why})
                 continue
             self._policy.counts["corrections"] += verdict.action == "override"
             if verdict.value is not None:
@@ -73,6 +77,21 @@ class Review:
             fields={each: answer.type for each, answer in record.answers.items()},
             values=record.values,
         )
+
+    def _objection(self, reading: Reading, name: str, verdict: Verdict) -> str | None:
+        """Try a selector or a tool first. One that finds nothing is not kept."""
+        if verdict.selector is None and verdict.tool is None:
+            return None
+        rules, fields = reading.rules, reading.records[0].answers
+        if verdict.selector is not None:
+            rules = [selector_rule(name, verdict.selector), *(r for r in rules if r.field != name)]
+        trial = self._team.extractor.read(reading.page, reading.mode, rules, fields, True)
+        found = [c for record in trial.records for c in record.answers[name].candidates]
+        if verdict.tool:
+            works = any(candidate.method == verdict.tool for candidate in found)
+        else:
+            works = any(candidate.rule_id == rules[0].id for candidate in found)
+        return None if works else f"{verdict.tool or verdict.selector} finds no {name} on this page"
 
     def _settle(self, reading: Reading, name: str, approved: bool) -> None:
         record = reading.records[_weakest(reading, name)]

@@ -52,7 +52,7 @@ def conclude(policy: Policy, team: Team, last_run: Episode | None, *, finished: 
     whole = finished and not policy.progress.queued
     routes = {
         site: {name: route for name, route in own.items() if route.useful or whole}
-        for site, own in navigator.routes.items()
+        for site, own in navigator.routes.counts.items()
         if site in policy.sites and policy.sites[site].rows
     }
     kept = team.memory.remember(routes, rows)

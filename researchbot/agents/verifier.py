@@ -117,12 +117,17 @@ class Verifier:
                 _digest(reading.page.site, subject, few and document.url, r.values) for r in records
             ]
         else:
-            # Rows may be alike by chance, so without links only a whole page can be a repeat.
-            whole = _digest(reading.page.site, [record.values for record in records])
-            keys = [_digest(r.link, _first_value(r)) if r.link else whole for r in records]
-        fresh = [record for record, key in zip(records, keys, strict=True) if key not in self._seen]
+            keys = [
+                _digest(r.link, _first_value(r)) if r.link else _digest(reading.page.site, r.values)
+                for r in records
+            ]
+        seen = [key in self._seen for key in keys]
         self._seen.update(keys)
+        # Rows may be alike by chance, so those with no link are repeats only if most of them are.
+        again = reading.mode != "many" or 2 * sum(seen) > len(seen)
+        fresh = [r for r, old in zip(records, seen, strict=True) if not (old and (again or r.link))]
         if repeats := len(records) - len(fresh):
+            self._policy.counts["repeats"] += repeats
             why = f"{repeats} of its {len(records)} records came from another page already"
             self._policy.decide("verifier", "DROP_REPEATS", 1.0, why, url=reading.page.url)
         return fresh

@@ -52,6 +52,8 @@ def summary(policy: Policy, last_run: Episode | None, seconds: float) -> list[st
     lines += _listing("gave no record", policy.empty)
     if count := policy.counts["not html"]:
         lines.append(f"{plural(count, 'document')} left out, as records are read from HTML only.")
+    if count := policy.counts["repeats"]:
+        lines.append(f"{plural(count, 'record')} met a second time, and written once.")
     gaps = any(not own.rows or own.nulls for own in policy.sites.values()) or policy.empty
     if policy.counts["shells"] and gaps and not episode.render:
         shells = plural(policy.counts["shells"], "page")

@@ -56,7 +56,7 @@ class RecordFeeds(FeedExporter):
         if failed and not slot.itemcount and slot.file is None and Path(slot.uri).exists():
             return
         try:
-            if failed and slot.file is not None:
+            if slot.file is not None and "postprocessing" not in slot.feed_options:
                 slot.finish_exporting()
                 slot.file.flush()
             await super()._close_slot(slot, spider)

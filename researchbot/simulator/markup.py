@@ -29,7 +29,7 @@ def shop_pages(shop: Shop) -> dict[str, str]:
             related = [p for p in products[first : first + PAGE_SIZE] if p is not product][:2]
             bodies[product.path] = name, _product(shop, product, related)
             for side in shop.side_pages:
-                body = f'<h1>{side.title()}</h1><p>{_PROSE}</p><p><a href="{product.path}">Back</a></p>'
+                body = f'<h1>{side.title()}</h1><p>{_PROSE}</p><a href="{product.path}">Back</a>'
                 bodies[f"{product.path}{side}/"] = f"{side.title()}: {name}", body
     return {path: _frame(shop, path, *page) for path, page in bodies.items()}
 
@@ -86,7 +86,7 @@ def _lists(shop: Shop, section: str, products: list[Product]) -> dict[str, tuple
     sides: dict[str, tuple[str, str]] = {}
     if "sorted" in shop.side_lists:
         for key in ("name", "price"):
-            ordered = sorted(products[:PAGE_SIZE], key=lambda p, key=key: p.values[key] or "")
+            ordered = sorted(products[:PAGE_SIZE], key=lambda p: str(p.values[key]))
             sides[f"{base}?sort={key}"] = f"By {key}", _cards(ordered)
     if "tags" in shop.side_lists:
         for at, tag in enumerate(_TAGS):
@@ -141,5 +141,6 @@ def _product(shop: Shop, product: Product, related: list[Product]) -> str:
     )
     return (
         f'<div class="{box}"><h1>{shown["name"]}</h1>{price}{rows}<p>{_PROSE}</p>'
-        f'<p class="tabs">{tabs}</p></div><section><h2>You may also like</h2>{_cards(related)}</section>'
+        f'<p class="tabs">{tabs}</p></div>'
+        f"<section><h2>You may also like</h2>{_cards(related)}</section>"
     )

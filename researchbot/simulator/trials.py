@@ -127,7 +127,7 @@ def accuracy(rows: Rows, products: Mapping[str, Product]) -> float:
 
 
 def breadth_first(shop: Shop, section: str) -> tuple[int, int]:
-    """Return the requests that a breadth-first search of a section makes: all, and to the last record."""
+    """Count a breadth-first search's requests in a section: all, and to the last record."""
     pages, start = shop_pages(shop), shop.list_path(section, 1)
     waiting, asked = deque([start]), [start]
     while waiting:

@@ -122,24 +122,16 @@ class ExtractSpider(BaseSpider):
         return "failed" if self.failure else "completed"
 
     def _add_notes(self) -> None:
-        policy, navigator = self._policy, self.team.navigator
+        policy, plan = self._policy, self._policy.plan
         if self._coordinator.fetcher.cut_short:
+            out_of_pages = policy.pages_left == 0
             spent = (
-                f"{policy.plan.max_pages} pages"
-                if policy.pages_left == 0
-                else f"{policy.plan.max_seconds:g} s"
+                plural(plan.max_pages or 0, "page") if out_of_pages else f"{plan.max_seconds:g} s"
             )
-            policy.note(
-                f"The budget of {spent} ran out, with {plural(policy.progress.queued, 'page')} waiting."
-            )
-        if count := len(navigator.passed_over):
-            policy.note(
-                f"{plural(count, 'link')} passed over, of kinds that have never led to a record here."
-            )
-        if count := len(navigator.outside):
-            policy.note(
-                f"{plural(count, 'link')} led out of the start URL's path; `scope: host` takes them in."
-            )
+            waiting = plural(policy.progress.queued, "page")
+            policy.note(f"The budget of {spent} ran out, with {waiting} waiting.")
+        for why, count in self.team.navigator.unfollowed().items():
+            policy.note(f"Not followed: {plural(count, 'link')} {why}.")
 
     async def _beat(self) -> None:
         """Keep the store current for those who watch, and notice a cancellation."""

@@ -66,7 +66,8 @@ class SpiderWeb:
         return self._sitemaps[origin]
 
     async def _read_sitemaps(self, origin: str, source: Source, scope: Scope) -> list[str]:
-        spider, pages, seen = self._spider, [], set()
+        spider, pages = self._spider, []
+        seen: set[str] = set()
         try:
             rules = await robots_rules(spider.crawler, spider.request(origin, source))
         except FetchError:

@@ -273,6 +273,7 @@ class Episodes:
 
 
 def task_key(task: Task) -> str:
+    identity: list[object]
     identity = [sorted(task.urls), task.source, sorted(task.fields), task.records, task.follow]
     identity += [task.goal, task.scope, task.forms.values]
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:16]
