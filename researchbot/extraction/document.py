@@ -1,5 +1,6 @@
 """A page parsed once into the shape that every method reads: elements over a list of texts."""
 
+import gc
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -38,7 +39,14 @@ class Document:
         assert tree.root is not None
         self.root = Element(tree.root, "html", None, 0)
         self.elements = [self.root]
-        self._read()
+        # Thousands of new objects, none of them garbage, would set off many collections.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            self._read()
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def __del__(self) -> None:
         # Parents and children refer to each other, and would keep the DOM until a full collection.
