@@ -48,31 +48,33 @@ LOG_FORMATTER = "researchbot.logs.LogFormatter"
 WARN_ON_GENERATOR_RETURN_VALUE = False  # The check parses each callback's source.
 FEED_EXPORT_ENCODING = "utf-8"
 
-DOWNLOADER = "researchbot.network.downloader.PoliteDownloader"
-# Ours has its own handler. The stock ones would also read file: URLs.
-DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "ftps", "http", "https", "s3"))
-
-# Each "_BASE" list replaces Scrapy's, leaving the plain setting for spiders and users.
-DOWNLOADER_MIDDLEWARES_BASE = {
-    "researchbot.middlewares.scope.ScopeMiddleware": 50,
-    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 100,
-    "researchbot.middlewares.guard.AddressGuardMiddleware": 150,
-    "researchbot.middlewares.robots.RobotsMiddleware": 200,
-    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
-    "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
-    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 450,
-    "researchbot.middlewares.headers.SourceHeadersMiddleware": 500,
-    "researchbot.middlewares.redirects.RedirectMiddleware": 600,
-    "researchbot.middlewares.render.RenderMiddleware": 610,
-    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 620,
-    "researchbot.middlewares.assets.PagesOnlyMiddleware": 630,
-    "researchbot.middlewares.backoff.BackoffMiddleware": 650,
-    "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
-}
-SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
-EXTENSIONS_BASE = {
-    "scrapy.extensions.corestats.CoreStats": 0,
-    "scrapy.extensions.closespider.CloseSpider": 0,
-    "scrapy.extensions.feedexport.FeedExporter": 0,
-    "researchbot.extensions.report.RunReport": 900,
+# These need one of our spiders, so BaseSpider applies them. `scrapy shell` keeps Scrapy's own.
+spider_components = {
+    "DOWNLOADER": "researchbot.network.downloader.PoliteDownloader",
+    # Ours has its own handler. The stock ones would also read file: URLs.
+    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "ftps", "http", "https", "s3")),
+    # Each "_BASE" list replaces Scrapy's, leaving the plain setting for spiders and users.
+    "DOWNLOADER_MIDDLEWARES_BASE": {
+        "researchbot.middlewares.scope.ScopeMiddleware": 50,
+        "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 100,
+        "researchbot.middlewares.guard.AddressGuardMiddleware": 150,
+        "researchbot.middlewares.robots.RobotsMiddleware": 200,
+        "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
+        "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+        "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 450,
+        "researchbot.middlewares.headers.SourceHeadersMiddleware": 500,
+        "researchbot.middlewares.redirects.RedirectMiddleware": 600,
+        "researchbot.middlewares.render.RenderMiddleware": 610,
+        "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 620,
+        "researchbot.middlewares.assets.PagesOnlyMiddleware": 630,
+        "researchbot.middlewares.backoff.BackoffMiddleware": 650,
+        "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
+    },
+    "SPIDER_MIDDLEWARES_BASE": {},
+    "EXTENSIONS_BASE": {
+        "scrapy.extensions.corestats.CoreStats": 0,
+        "scrapy.extensions.closespider.CloseSpider": 0,
+        "scrapy.extensions.feedexport.FeedExporter": 0,
+        "researchbot.extensions.report.RunReport": 900,
+    },
 }

@@ -9,12 +9,14 @@ from pydantic import BaseModel, ValidationError
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from researchbot.crawling.scope import Scope
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid, describe_os_error
 from researchbot.network.failures import FetchError
 from researchbot.reading import require_converter
+from researchbot.settings import spider_components
 from researchbot.spiders.checks import check_settings
 from researchbot.store.archive import Archive
 from researchbot.store.clocks import FileClock, HostClock
@@ -63,6 +65,11 @@ class BaseSpider(Spider):
         crawler.signals.connect(self._start_watch, signals.engine_started)
         crawler.signals.connect(self._fail_on, signals.spider_error)
         crawler.signals.connect(self._fail_on, signals.item_error)
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        settings.setdict(spider_components, priority="project")
+        super().update_settings(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:

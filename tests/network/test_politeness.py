@@ -20,7 +20,13 @@ def test_the_defaults_are_polite_and_closed():
     settings = project_settings()
     assert settings.getfloat("DOWNLOAD_DELAY") == 1
     assert settings["ROBOTSTXT_OBEY"] and settings["DOWNLOAD_VERIFY_CERTIFICATES"]
-    assert not any("telnet" in name or "remote" in name for name in settings["EXTENSIONS_BASE"])
+    assert not (settings["TELNETCONSOLE_ENABLED"] or settings["REMOTE_CONTROL_ENABLED"])
+
+
+def test_scrapys_own_commands_still_work(site, shell):
+    site.pages = {"/": page("Home")}
+    run = shell("scrapy", "fetch", site.url("/"), "-s", "DOWNLOAD_DELAY=0")
+    assert (run.stdout.strip(), run.stderr) == (page("Home"), "")
 
 
 async def test_requests_to_a_host_keep_the_delay_across_runs(site, crawl):
