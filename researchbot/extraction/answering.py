@@ -141,7 +141,7 @@ def _answer(
     candidates = _typed(found, target, document, options)
     reply = Reply(settle(candidates, target.type, options.scoring))
     if question.selector and "selector" in options.methods:
-        reply.held = True
+        reply.held = reply.answer.value is not None
         return reply
     told = {rule.id for rule in question.rules if rule.origin == "person"}
     shown = any(rule.origin in ("person", "example", "relearned") for rule in question.rules)

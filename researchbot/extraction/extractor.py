@@ -5,7 +5,7 @@ from math import log
 
 from researchbot.extraction.answering import Question, Reply, answer_all, questions_for
 from researchbot.extraction.document import Document
-from researchbot.extraction.layouts import DATA, Layout, layouts, layouts_named, sample
+from researchbot.extraction.layouts import DATA, Layout, layouts, layouts_named, lone_cards, sample
 from researchbot.extraction.learning import learn
 from researchbot.extraction.methods.markup import main_link
 from researchbot.extraction.models import Extraction, Lesson, Options, Record, Relearned, Rule
@@ -76,6 +76,8 @@ def _best_layout(
     rated = [(_rate(layout, questions, options), layout) for layout in known]
     if options.verify or not any(held for (_, held), _ in rated):
         rated += [(_rate(layout, questions, options), layout) for layout in layouts(document)]
+    if not any(score for (score, _), _ in rated):
+        rated = [(_rate(layout, questions, options), layout) for layout in lone_cards(document)]
     (score, held), best = max(rated, key=lambda pair: pair[0][0], default=((0.0, False), None))
     return (best.regions if best and score else []), held
 
@@ -113,11 +115,13 @@ def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[
         values = [reply.answer.value for reply in own if reply.answer.value is not None]
         variety = 0.7 + 0.3 * len(set(values)) / len(values) if values else 0
         filled += variety * sum(reply.answer.confidence for reply in own) / len(own)
-        answered += 3 * len(values) >= len(own)
+        answered += 5 * len(values) >= len(own)
         held += any(reply.held for reply in own)
     # Half the fields will do where the card is known by a class or by its table's headings.
     is_marked = "." in layout.card or any(heading for heading, _ in regions[0].cells)
-    is_held = held > 0 and held * 2 + is_marked > sum(bool(q.rules) for q in questions)
+    is_held = held > 0 and held * 2 + is_marked > sum(
+        bool(q.rules or q.selector) for q in questions
+    )
     # Any list of headings gives names. It takes a second field to make it a list of records.
     if answered < min(2, len(questions)) and not is_held:
         return 0.0, False

@@ -26,6 +26,7 @@ _STATE = re.compile(
     r"(?i)stock|sale|sold|available|featured|^(?:is|has|status|category|tag|product_cat)[-_]"
     r"|^(?:new|first|last|odd|even|active|selected)$"
 )
+_CARD_NAME = re.compile(r"(?i)(?:card|result|hit|item|product|tile)$")
 _NEVER_CARDS = frozenset({"td", "th", "option", "head", "body", "b", "i", "em", "strong", "thead"})
 
 T = TypeVar("T")
@@ -140,6 +141,22 @@ def card_layouts(document: Document, around: Element | None = None) -> list[Layo
     ranked = sorted((card for _, card in distinct.values()), key=lambda c: -_promise(groups[c]))
     kept = ranked if around else ranked[:MAX_CARD_LAYOUTS]
     return [_cards(document, card, groups[card]) for card in kept]
+
+
+def lone_cards(document: Document) -> Iterator[Layout]:
+    """A list of one, as when a search has a single hit. Only its class says that it is a card."""
+    headline = document.headline
+    holders = set(headline.lineage()) if headline else set()
+    found = (
+        (element, name)
+        for element in document.elements
+        if 1 < element.end - element.start < 30 and element not in holders
+        for name in _classes(element)
+        if _CARD_NAME.search(name) and not traits(element) & (HIDDEN | CHROME | OTHERS)
+    )
+    for element, name in islice(found, MAX_CARD_LAYOUTS):
+        if element.tag.isalnum():
+            yield _cards(document, f"{element.tag}.{name}", [element])
 
 
 def _promise(members: list[Element]) -> float:

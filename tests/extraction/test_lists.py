@@ -75,6 +75,28 @@ def test_a_state_that_all_cards_share_is_not_learned_as_their_mark():
     assert many(later, "alpha", rules) == [("Urn",), ("Pot",)]
 
 
+@pytest.mark.parametrize(
+    ("html", "records"),
+    [
+        ("<ul><li class=result><a href=/a>Urn</a> <b>$2</b></ul>", [("Urn", "2")]),
+        ("<ul><li>Urn - $2<li>Pot: $3</ul>", [("Urn", "2"), ("Pot", "3")]),
+        (
+            "<article><h2>Urn</h2>$2</article>" + "<article><h2>Pot</h2></article>" * 3,
+            [("Urn", "2"), *[("Pot", None)] * 3],
+        ),
+    ],
+)
+def test_a_list_of_one_of_bare_lines_or_with_few_prices(html, records):
+    assert many("<h1>Results</h1>" + html, "name, price") == records
+
+
+def test_selectors_apply_inside_each_card():
+    card = "<div><b class=n>{}</b>{}</div>"
+    html = MENU + card.format("Urn", "") + card.format("Pot", "<i class=c>$3</i>")
+    spec = {"alpha": {"selector": ".n"}, "price": {"selector": ".c"}}
+    assert many(html, spec) == [("Urn", None), ("Pot", "3")]
+
+
 def test_a_page_of_headings_and_links_is_not_a_list_of_records():
     assert (
         many(MENU + "<h2>Who we are</h2><p>Us.</p><h2>Where</h2><p>Here.</p>", "name, price") == []

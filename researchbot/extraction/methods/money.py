@@ -33,7 +33,7 @@ _FORMER_WORDS = re.compile(
 _OTHER_WORDS = re.compile(
     r"(?i)\b(?:sav(?:e|ings?)|off|shipping|delivery|postage|versand\w*|livraison|envío|over|under"
     r"|above|orders?|spend|up to|payments?|instal+ments?|deposit|subtotal|total|coupon|gift|sparen"
-    r"|credit|worth|discount|excl?\.? (?:tax|vat))\b|[-−+] ?$"
+    r"|credit|worth|discount|excl?\.? (?:tax|vat))\b|(?:^[-−+] ?|[-−+])$"
 )
 _BY_MEASURE = re.compile(r"(?i) ?(?:/|per) ?\d* ?(?:k?g|m?l|oz|ounce|lb|m|count|item|unit|st)")
 _DIGIT = re.compile(r"\d")

@@ -128,5 +128,8 @@ def _card_titles(region: Region) -> Iterator[Finding]:
         if raw.endswith(("...", "…")) and full.startswith(raw.rstrip(".… ")):
             raw = full
         yield Finding(raw, "markup", score, element.step, element)
-    elif region.texts and not MONEY.search(first := region.texts[0].text) and len(first) < 120:
-        yield Finding(first, "markup", 0.45, "the first text", region.texts[0].parent)
+    elif region.texts and len(region.texts[0].text) < 120:
+        first = region.texts[0]
+        money = MONEY.search(first.text)
+        raw = first.text[: money.start()].rstrip(" -–—:,(") if money else first.text
+        yield Finding(raw, "markup", 0.45, "the first text", first.parent)
