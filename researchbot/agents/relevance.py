@@ -13,9 +13,10 @@ _ABOUT_THE_PAGE = {"json-ld", "opengraph"}
 
 def listed_values(page: Page, record: Record) -> list[str]:
     """Return the fields whose values come from the page's cards."""
-    if not page.cards.dominant:
+    document, texts = page.document, page.document.texts
+    headline = document.text_of(document.headline) if document.headline else None
+    if set(record.values.values()) <= {None, headline} or not page.cards.dominant:
         return []
-    texts = page.document.texts
     inside = _Haystack([text.text for text in texts if text.index in page.cards.texts])
     outside = _Haystack([text.text for text in texts if text.index not in page.cards.texts])
     given = {name: answer for name, answer in record.answers.items() if answer.value is not None}

@@ -1,7 +1,7 @@
 """The verifier role: which records count, and what several pages say together."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from researchbot.agents.pages import Page, Reading, Visit
@@ -12,7 +12,8 @@ from researchbot.extraction.words import name_key, shorten
 from researchbot.store.agents.models import Option
 from researchbot.store.evidence import Capture
 
-MAX_HELD = 2_000
+MAX_HELD_BYTES = 100 * 2**20
+"""Past this, a doubtful page is judged at once, on what is known so far."""
 _ALIKE = 0.6
 _LISTED = "the value belongs to a page that this one lists"
 
@@ -25,6 +26,8 @@ class _Kin:
     full: int = 0
     values: int = 0
     sketches: list[str] = field(default_factory=list)
+    routes: set[str] = field(default_factory=set)
+    """The kinds of card that led to its full pages."""
 
 
 @dataclass
@@ -37,6 +40,7 @@ class Held:
     site: str
     sketch: str
     values: int
+    lists: bool
 
 
 class Verifier:
@@ -44,6 +48,9 @@ class Verifier:
         self._policy = policy
         self._kins: defaultdict[tuple[str, ...], _Kin] = defaultdict(_Kin)
         self._held: list[Held] = []
+        self._held_bytes = 0
+        self._richest: Counter[str] = Counter()
+        """By site: the most fields that a page has answered."""
         self._seen: set[bytes] = set()
 
     def own_values(self, reading: Reading) -> list[str]:
@@ -64,17 +71,25 @@ class Verifier:
         kin, wanted = self._kins[kin_of(page)], len(self._policy.fields)
         kin.pages += 1
         kin.values += values
+        self._richest[page.site] = max(self._richest[page.site], values)
         if 2 * values > wanted:
             kin.full += 1
             if len(kin.sketches) < 3:
                 kin.sketches.append(page.sketch)
+            if page.visit.kind == "card":
+                kin.routes.add(page.visit.route)
             return True
-        held = values and Held(page.visit, page.capture, kin, page.site, page.sketch, values)
-        if held and kin.full >= 3 and self._vouched(held):
-            return True
-        hopeless = kin.pages > 20 and not kin.full and values < 2
-        if held and not hopeless and len(self._held) < MAX_HELD:
-            self._held.append(held)
+        held = False
+        if values:
+            lists = values > 1 and page.cards.dominant
+            doubt = Held(page.visit, page.capture, kin, page.site, page.sketch, values, lists)
+            held = self._held_bytes < MAX_HELD_BYTES
+            if (kin.full >= 3 or not held) and self._is_record(doubt):
+                return True
+            if held:
+                self._held.append(doubt)
+                self._held_bytes += len(page.capture.body)
+        self._policy.counts["no record"] += 1
         self._policy.decide(
             "verifier",
             "HOLD_PAGE" if held else "SKIP_PAGE",
@@ -88,22 +103,18 @@ class Verifier:
 
     def release(self) -> list[Held]:
         """Return the held pages that proved to be records."""
-        held, self._held = self._held, []
-        fruitful = {key[0] for key, kin in self._kins.items() if kin.full}
-        best: dict[str, float] = defaultdict(float)
-        for each in held:
-            best[each.site] = max(best[each.site], each.kin.values / each.kin.pages)
-        # A site may simply lack most of the fields. Its richest pages are then its records.
-        return [
-            each
-            for each in held
-            if self._vouched(each)
-            or (each.site not in fruitful and each.values >= max(2, int(best[each.site])))
-        ]
+        held = list(filter(self._is_record, self._held))
+        self._held, self._held_bytes = [], 0
+        self._policy.counts["no record"] -= len(held)
+        return held
 
-    def _vouched(self, held: Held) -> bool:
-        alike = any(template_similarity(held.sketch, each) >= _ALIKE for each in held.kin.sketches)
-        return alike and 3 * held.kin.full >= held.kin.pages
+    def _is_record(self, page: Held) -> bool:
+        kin, wanted, richest = page.kin, len(self._policy.fields), self._richest[page.site]
+        if any(template_similarity(page.sketch, each) >= _ALIKE for each in kin.sketches):
+            return page.values > 1 or page.visit.route in kin.routes or 3 * kin.full >= kin.pages
+        # A site may lack most of the fields, or have them on only a few of its records.
+        usual = kin.pages > 2 and 3 * kin.values >= wanted * kin.pages and not page.lists
+        return page.values > 1 and (usual or (2 * richest <= wanted and page.values == richest))
 
     def fresh(self, reading: Reading) -> list[Record]:
         """Return the records that no other page has given."""

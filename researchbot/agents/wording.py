@@ -1,5 +1,7 @@
 """An episode in words: its decisions, its summary, and why it failed."""
 
+from collections import Counter
+
 from researchbot.agents.pages import site_of
 from researchbot.agents.policy import Policy
 from researchbot.store.agents.models import Decision, Episode, SiteOutcome
@@ -52,6 +54,8 @@ def summary(policy: Policy, last_run: Episode | None, seconds: float) -> list[st
     lines += _listing("gave no record", policy.empty)
     if count := policy.counts["not html"]:
         lines.append(f"{plural(count, 'document')} left out, as records are read from HTML only.")
+    if count := policy.counts["no record"]:
+        lines.append(f"{plural(count, 'page')} had too few of the fields to be a record.")
     if count := policy.counts["repeats"]:
         lines.append(f"{plural(count, 'record')} met a second time, and written once.")
     gaps = any(not own.rows or own.nulls for own in policy.sites.values()) or policy.empty
@@ -63,14 +67,15 @@ def summary(policy: Policy, last_run: Episode | None, seconds: float) -> list[st
 
 def shortcomings(policy: Policy) -> list[str]:
     """Return what makes the run a failure: an empty site, or a required field mostly missing."""
-    faults = []
+    faults, blanks = [], Counter(map(site_of, policy.empty))
     for site, own in policy.sites.items():
         if not own.rows:
-            why = policy.errors.get(site)
+            unnamed = "" if policy.fields else "no fields could be proposed; name them"
+            why = policy.errors.get(site) or unnamed
             faults.append(f"{site} gave no records" + (f" ({why})" if why else ""))
             continue
         # A listed page with no record at all lacks the required fields too.
-        blank = sum(site_of(url) == site for url in policy.empty)
+        blank = blanks[site]
         for name, spec in policy.fields.items():
             nulls = own.nulls.get(name, 0) + blank
             if spec.required and 2 * nulls > own.rows + blank:
@@ -82,7 +87,8 @@ def shortcomings(policy: Policy) -> list[str]:
 
 def _tally(site: SiteOutcome) -> str:
     nulls = ", ".join(f"{name} {count:,}" for name, count in site.nulls.items())
-    return f"{plural(site.rows, 'row')}, " + (f"nulls: {nulls}" if nulls else "no nulls")
+    gaps = f", nulls: {nulls}" if nulls else ", no nulls" if site.rows else ""
+    return plural(site.rows, "row") + gaps
 
 
 def _listing(what: str, items: list[str]) -> list[str]:

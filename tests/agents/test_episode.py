@@ -71,7 +71,7 @@ async def test_an_empty_site_fails_the_run_beside_its_last_one(site, make_site, 
     run = await extract([site.url(), other.url()])
     assert (run.episode.status, run.spider.exit_code, len(run.rows)) == ("failed", 1, 1)
     assert run.episode.error == f"127.0.0.1:{other.port} gave no records (HTTP 404)"
-    assert f"{other.port}: 0 rows, no nulls (last run: 1 row, no nulls)" in run.summary
+    assert f"{other.port}: 0 rows (last run: 1 row, no nulls)" in run.summary
 
 
 @pytest.mark.parametrize(("missing", "exit_code"), [(1, 0), (2, 1)])

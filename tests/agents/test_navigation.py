@@ -31,6 +31,15 @@ async def test_lists_and_side_pages_are_not_records(site, extract):
     assert "1 link out of the start URL's path" in run.summary and "1 link to files" in run.summary
 
 
+@pytest.mark.parametrize("fields", ["name,price", "name,price,sku,brand,colour"])
+async def test_records_count_though_most_of_their_fields_are_missing(site, extract, fields):
+    prices = numbered(1, 5)
+    prices |= dict.fromkeys(list(prices)[1:]) if fields == "name,price" else {}
+    site.pages = products(prices) | {"/shop/": cards(prices)}
+    run = await extract(site.url("/shop/"), follow=True, fields=fields)
+    assert prices_of(run.rows) == prices
+
+
 async def test_a_small_budget_goes_to_what_the_goal_names(site, extract):
     others = {f"/shop/{name}/": page(name) for name in ("rugs", "lamps", "mats", "clocks", "urns")}
     site.pages = others | products(folder="/shop/kettles/")
