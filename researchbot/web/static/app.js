@@ -59,7 +59,7 @@ async function show() {
   fill(main, content).ariaBusy = null;
   showOffline(false);
   document.title = `${main.querySelector("h1").textContent} · researchbot`;
-  const next = document.getElementById(focused) ?? main.querySelector("[autofocus]");
+  const next = document.getElementById(focused) ?? main.querySelector("[data-focus]");
   if (next || !first) (next ?? main).focus({ preventScroll: true });
   scrollTo(0, 0);
 }

@@ -1,7 +1,7 @@
 import { get, live, route } from "./api.js";
 import { h } from "./dom.js";
 import { badge, bare, button, command, empty, figure, filter, heading, meter } from "./parts.js";
-import { number, outside, pageLink, pager, problems, sentence, spaced, table } from "./parts.js";
+import { number, outside, pageLink, pager, plural, problems, spaced, table } from "./parts.js";
 import { tabs, twoLines, when } from "./parts.js";
 
 const SHOWN = { fetched: "Stored", failed: "Failed", skipped: "Skipped", redirected: "Redirected", changed: "Changed" };
@@ -9,7 +9,7 @@ const SHOWN = { fetched: "Stored", failed: "Failed", skipped: "Skipped", redirec
 function progress(crawl) {
   const done = crawl.visited_count + crawl.redirected_count + crawl.skipped_count + crawl.failed_count;
   const total = done + crawl.left;
-  return [meter(total ? done / total : 0, "Progress"), h("small", `${number(done)} of ${number(total)} URLs`)];
+  return [meter(total ? done / total : 0, "Progress"), h("small", `${number(done)} of ${plural(total, "URL")}`)];
 }
 
 function standing(crawl) {
@@ -78,7 +78,7 @@ export async function crawl({ id, query, signal }) {
   const summary = ({ crawl }) => [
     heading(
       bare(crawl.url),
-      ["Updated ", when(crawl.updated_at), `. ${number(crawl.out_of_scope_count)} more URLs are out of scope.`],
+      ["Updated ", when(crawl.updated_at), crawl.out_of_scope_count > 0 && ` · ${plural(crawl.out_of_scope_count, "URL")} out of scope`],
       button("Search it", route("/search", { source: id })),
       button("Extract from it", route("/episodes/new", { source: crawl.url })),
     ),
@@ -92,7 +92,7 @@ export async function crawl({ id, query, signal }) {
       figure(crawl.left, "Left to fetch"),
     ),
   ];
-  const none = () => empty("Nothing here", `${sentence(SHOWN[show])} URLs ${query.q ? "that match " : ""}would be listed here.`);
+  const none = () => empty("Nothing here", `${SHOWN[show]} URLs ${query.q ? "that match " : ""}would be listed here.`);
   const entries = (data) => [
     problems(data.problems),
     h("div.card", data.items.length ? entryTable(show, data.items) : none()),

@@ -31,7 +31,7 @@ function keys(rows) {
 
 function trial(path, method, parameters, body) {
   const output = h("pre.summary", { hidden: true, "aria-live": "polite", tabindex: "0" });
-  const example = body && JSON.stringify(schemas[nameOf(body)].examples[0], null, 2);
+  const example = body && JSON.stringify(body.examples[0], null, 2);
   const inputs = parameters
     .filter((parameter) => parameter.in !== "header")
     .map(({ name, required }) => field(name, h("input", { name, required })));
@@ -48,26 +48,32 @@ function trial(path, method, parameters, body) {
   }
   const editor = body && field("Body", h("textarea.code", { name: "body", rows: 8 }, example));
   const content = form([inputs.length > 0 && h("div.row", inputs), editor], h("button.primary", "Send"), send);
-  return h("details.trial", h("summary", "Try it"), h("div.stack", content, output));
+  return h("details", h("summary", "Try it"), h("div.stack", content, output));
 }
 
 function operation(path, method, { summary, description, parameters = [], requestBody, responses }) {
   const json = (part) => part?.content?.["application/json"]?.schema;
-  const body = json(requestBody);
+  const given = json(requestBody);
+  const body = given?.$ref ? schemas[nameOf(given)] : given;
   const answer = ([status, part]) => h("li", `${status}: `, json(part) ? type(json(part)) : part.description);
   const content = [
     h("p", h("code.command", `${method} ${path}`)),
     h("p", prose(description)),
     parameters.length > 0 && keys(parameters),
-    h("ul", body && h("li", "Body: ", type(body)), Object.entries(responses).map(answer)),
+    body && h("details", h("summary", "The body's keys"), h("div.stack", properties(body))),
+    h("ul", Object.entries(responses).map(answer)),
     trial(path, method, parameters, body),
   ];
   return card(summary, h("div.stack", content));
 }
 
-function model([name, { description, properties = {}, required = [] }]) {
-  const rows = Object.entries(properties).map(([key, schema]) => ({ name: key, schema, required: required.includes(key) }));
-  const section = card(name, [description && h("p.muted", prose(description)), keys(rows)]);
+function properties({ description, properties, required = [] }) {
+  const row = ([name, schema]) => ({ name, schema, required: required.includes(name) });
+  return [description && h("p.muted", prose(description)), keys(Object.entries(properties).map(row))];
+}
+
+function model([name, schema]) {
+  const section = card(name, h("div.stack", properties(schema)));
   section.id = name;
   return section;
 }

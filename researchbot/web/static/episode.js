@@ -73,14 +73,17 @@ export async function episode({ id, signal }) {
       spans.push(...found);
       more = found.reduce((sum, span) => sum + span.actions, 0) === TIMELINE_PAGE;
     }
-    if (status !== state.status) strategies = await get("/ui/strategies");
+    // Memory may be in Redis. Without it, the rest is still worth seeing.
+    if (status !== state.status) strategies = await get("/ui/strategies").catch((error) => error.message);
     status = state.status;
     if (state.mode === "single") fill(messages.note, "One policy does all the work, so there are no messages.");
     head.show({ ...state, records: null }, top);
     asked.show(state.pending, (pending) => pending && question(id, pending, choices));
     sure.show([...fields], () => confidences(fields));
     lanes.show(spans.length, () => timeline(spans));
-    chart.show([strategies, state.plan?.strategy], (data) => strategyChart(...data));
+    chart.show([strategies, state.plan?.strategy], ([rows, current]) =>
+      Array.isArray(rows) ? strategyChart(rows, current) : h("p.notice.bad", rows),
+    );
     table.show([state.records, state.total, status], () => records(state, offset, turnTo));
     plan.show([state.plan, state.summary], () => {
       const summary = state.summary.length > 0 && h("pre.summary", state.summary.join("\n"));

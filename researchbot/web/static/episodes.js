@@ -44,7 +44,7 @@ function task({ action, urls, pages, ...values }) {
 export async function newEpisode({ query }) {
   const choices = await get("/ui/choices");
   const preview = h("div.narrow", { "aria-live": "polite" });
-  const urls = h("textarea", { name: "urls", rows: 3, required: true, autofocus: true, placeholder: "https://shop.example/kettles/" });
+  const urls = h("textarea", { name: "urls", rows: 3, required: true, "data-focus": true, placeholder: "https://shop.example/kettles/" });
   const asking = { off: "Never", review: "When in doubt", strict: "At every step" };
   const fields = [
     query.source

@@ -3,7 +3,7 @@ import { changeEntry } from "./changes.js";
 import { crawlTable } from "./crawls.js";
 import { h } from "./dom.js";
 import { badge, bare, button, card, command, empty, figure, heading, problems } from "./parts.js";
-import { table, twoLines, when } from "./parts.js";
+import { table, when } from "./parts.js";
 import { sourceTable } from "./sources.js";
 
 const all = (href, text) => h("a", { href }, text);
@@ -26,7 +26,8 @@ function waiting(episode) {
 function runs(rows) {
   return table(
     {
-      Run: (run) => twoLines(run.summary[0] ?? bare(run.subject || run.spider), run.spider),
+      Run: (run) => run.summary[0] ?? (bare(run.subject) || "–"),
+      Spider: (run) => run.spider,
       Outcome: (run) => badge(run.outcome),
       Started: (run) => when(run.started_at),
     },
@@ -49,7 +50,7 @@ function draw(data) {
       figure(data.attention_count, "Need attention", "#/sources?show=attention", data.attention_count ? ".warn" : ""),
       figure(data.week_change_count, "Changes in 7 days", "#/changes"),
       figure(data.page_count, "Pages stored", "#/crawls"),
-      figure(data.active_episode_count, "Extractions under way", "#/episodes"),
+      figure(data.active_episode_count, "Active extractions", "#/episodes"),
     ),
     card("Latest changes", changes.length ? changes : quiet, all("#/changes", "All changes")),
     data.attention.length > 0 &&

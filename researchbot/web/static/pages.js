@@ -42,7 +42,7 @@ async function results(query) {
 export async function search({ query }) {
   const box = filter("/search", query, "Search the archive", h("button.primary", "Search"));
   box.classList.add("wide");
-  box.firstChild.autofocus = true;
+  box.firstChild.toggleAttribute("data-focus");
   const everywhere = h("a", { href: route("/search", { q: query.q }) }, "Search everything.");
   const subtitle = query.source ? ["In one crawl. ", everywhere] : "Press / anywhere to come here.";
   return [heading("Search", subtitle), box, await results(query)];

@@ -6,9 +6,9 @@ import { h } from "./dom.js";
 export const number = (value) => value.toLocaleString("en");
 export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
-export const bare = (url) => url.replace(/^https?:\/\//, "");
+export const bare = (url) => url.replace(/^https?:\/\/(?:([^/]+)\/$)?/, "$1");
 export const spaced = (name) => name.toLowerCase().replaceAll("_", " ");
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*(?:\s|$))/, (first) => first.toUpperCase());
 export const named = (names) => Object.fromEntries(names.map((name) => [name, name]));
 
 export function date(moment) {

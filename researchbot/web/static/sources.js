@@ -29,7 +29,7 @@ export function sourceTable(rows) {
   const last = (check) => twoLines(when(check.at), check.reason || check.verdict);
   return table(
     {
-      Source: (source) => twoLines(link(source), bare(source.url)),
+      Source: (source) => twoLines(link(source), source.name !== bare(source.url) && bare(source.url)),
       Health: health,
       "Last check": (source) => (source.last_check ? last(source.last_check) : "never"),
       "Next check": nextCheck,
@@ -71,7 +71,7 @@ export async function source({ id, query, signal }) {
       Health: health(source),
       "Next check": nextCheck(source),
       "Failures in a row": number(source.check_failures),
-      Changes: source.update_frequency,
+      Frequency: source.update_frequency,
       Type: `${source.source_type} ${source.crawlable ? "site" : "page"}`,
       Pages: number(source.total_pages_acquired),
     };
@@ -96,7 +96,7 @@ export async function source({ id, query, signal }) {
 export function newSource() {
   const scopes = { "": "This page only", path: "Everything under its path", host: "Its whole host", domain: "Its whole domain" };
   const frequencies = named(["unknown", "frequent", "daily", "weekly", "monthly"]);
-  const url = h("input", { name: "url", required: true, autofocus: true, inputmode: "url", placeholder: "https://example.org/fees" });
+  const url = h("input", { name: "url", required: true, "data-focus": true, inputmode: "url", placeholder: "https://example.org/fees" });
   const fields = [
     field("URL", url),
     field("Name", h("input", { name: "name", maxlength: 200 }), "Optional. It titles the source's issues."),

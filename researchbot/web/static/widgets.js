@@ -66,8 +66,14 @@ export function thought(decision) {
   );
 }
 
+function shown(value) {
+  if (Array.isArray(value)) return value.map(shown).join("; ");
+  if (value?.constructor !== Object) return bare(String(value));
+  const given = Object.entries(value).filter(([, each]) => each != null);
+  return given.map(([key, each]) => `${key} ${shown(each)}`).join(", ");
+}
+
 export function message(one) {
-  const shown = (value) => (typeof value === "string" ? bare(value) : JSON.stringify(value));
   const payload = Object.entries(one.payload).map(([key, value]) => `${key}: ${shown(value)}`);
   const line = [role(one.from), "→", role(one.to), h("span.grow", spaced(one.type)), h("span.muted", clock(one.timestamp))];
   return h("li", h("div.line", line), h("small", payload.join(" · ")));
@@ -79,19 +85,19 @@ export function timeline(spans) {
   const lanes = new Map();
   let steps = 0;
   for (const span of spans) {
-    const lane = lanes.get(span.role) ?? { path: "", ms: 0 };
+    const lane = lanes.get(span.role) ?? { path: "", actions: 0 };
     lane.path += `M${steps + 0.05} 0h${span.actions - 0.1}v1H${steps + 0.05}z`;
-    lane.ms += new Date(span.ended_at) - new Date(span.started_at);
+    lane.actions += span.actions;
     lanes.set(span.role, lane);
     steps += span.actions;
   }
   function draw(name) {
-    const { path, ms } = lanes.get(name);
+    const { path, actions } = lanes.get(name);
     const picture = { viewBox: `0 0 ${steps} 1`, preserveAspectRatio: "none", "data-role": name, "aria-hidden": "true" };
-    const time = ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
-    return [role(name), h("svg", picture, h("path", { d: path })), h("span.muted", time)];
+    return [role(name), h("svg", picture, h("path", { d: path })), h("span.muted", number(actions))];
   }
-  const caption = h("small", `${plural(steps, "decision")} in order, and each role's time.`);
+  const period = `${clock(spans[0].started_at)} to ${clock(spans.at(-1).ended_at)}`;
+  const caption = h("small", `${plural(steps, "decision")} in order, from ${period}.`);
   return [h("div.chart", ROLES.filter((name) => lanes.has(name)).map(draw)), caption];
 }
 

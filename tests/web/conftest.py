@@ -1,0 +1,76 @@
+"""Real servers, each on a thread and a port of its own."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from researchbot.web.options import ServerOptions
+from researchbot.web.server import Server
+from tests.support.site import Site, page, plain, redirect
+from tests.web.support import HOSTILE, Client, kettle
+
+
+@pytest.fixture
+def serve(archive, resolver):
+    """Start a server. It can look no name up, and starts no episode unless `max_episodes` says."""
+    clients = []
+
+    def start(**options):
+        usual = {"port": 0, "max_episodes": 0, "settings": {"DOWNLOAD_DELAY": 0}}
+        server = Server(archive, ServerOptions(**usual | options))
+        thread = threading.Thread(target=server.serve_until_stopped)
+        thread.start()
+
+        def stop():
+            server.should_exit = True
+            thread.join()
+
+        clients.append(Client(server.url, stop))
+        return clients[-1]
+
+    yield start
+    for client in clients:
+        client.stop()
+
+
+@pytest.fixture
+def shop(make_site):
+    return make_site({"/k1": kettle("Copper kettle", 49), "/k2": kettle("Glass kettle", 35)})
+
+
+@pytest.fixture(scope="session")
+def harbour_archive(tmp_path_factory):
+    """A site that was crawled, edited, and then monitored and refreshed."""
+
+    def fees(fee):
+        text = f"A berth at the north quay costs {fee} euros a night, with water."
+        return page("Mooring fees", "/hours", "/old", "/gone", "/staff", "/hostile", text=text)
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "researchbot", *arguments, "--delay", "0"]
+        subprocess.run(command, env=os.environ | {"RESEARCHBOT_DATA": str(folder)}, check=True)
+
+    folder = tmp_path_factory.mktemp("harbour")
+    site = Site({"/": fees(24), "/old": redirect("/hours")})
+    site.pages["/robots.txt"] = plain("User-agent: *\nDisallow: /staff")
+    site.pages["/hours"] = page("Opening hours", text="The office is open from eight to six.")
+    site.pages["/hostile"] = HOSTILE.replace("SITE", site.origin)
+    run("crawl", site.url())
+    site.pages["/"] = fees(29)
+    site.pages["/hours"] = page("Opening hours", text="The office is open from eight to five.")
+    site.pages["/hostile"] = site.pages["/hostile"].replace("alert(1)", "alert(2)")
+    run("run", "--force")
+    yield site, folder
+    site.close()
+
+
+@pytest.fixture
+def harbour(harbour_archive, archive):
+    """That site, with its archive copied into the test's."""
+    site, folder = harbour_archive
+    shutil.copytree(folder, archive.root)
+    return site
