@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
 from researchbot.agents.discovery import Discovery
-from researchbot.agents.fetching import AHEAD, Fetcher, RejectedError, Web, open_page
+from researchbot.agents.fetching import AHEAD, Fetcher, RejectedError, Web
 from researchbot.agents.harvest import Harvest, Rows
 from researchbot.agents.pages import Page, PageError, Visit, site_of
 from researchbot.agents.people import People
@@ -105,7 +105,7 @@ class Coordinator:
         visit = Visit(example.url, start, "example", "it shows an example")
         try:
             if capture := self._team.memory.example_page(site_of(start), example):
-                return open_page(visit, capture)
+                return self.fetcher.open(visit, capture)
             return None if self.fetcher.halted(visit) else await self.fetcher.get(visit, keep=True)
         except PageError as error:
             self._policy.note(f"Example not used: {example.url}: {error}.")

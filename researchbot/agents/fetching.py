@@ -1,9 +1,11 @@
 """Getting a page: within the budget, with approval where that is needed, and parsed."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Protocol
 
+from researchbot.agents.links import CardKind
 from researchbot.agents.navigator import Navigator
 from researchbot.agents.pages import Page, PageError, Visit, site_of
 from researchbot.agents.people import People
@@ -37,6 +39,10 @@ class NotHtmlError(PageError):
     """The document is fine, but of a kind that holds no records."""
 
 
+class RejectedError(PageError):
+    """A person said no."""
+
+
 class Fetcher:
     def __init__(
         self,
@@ -54,6 +60,7 @@ class Fetcher:
         self._strict = policy.choices.intervention == "strict"
         self._ahead: dict[str, asyncio.Task[Capture | PageError]] = {}
         self._kept: dict[str, Capture | PageError] = {}
+        self._card_kinds: defaultdict[str, set[CardKind]] = defaultdict(set)
         self.cut_short = False
 
     def halted(self, visit: Visit | None = None) -> bool:
@@ -92,7 +99,7 @@ class Fetcher:
         try:
             if isinstance(found, PageError):
                 raise found
-            page = open_page(visit, found)
+            page = self.open(visit, found)
             if not self._stored:
                 self._refuse_obstacle(page)
         except PageError as error:
@@ -102,6 +109,16 @@ class Fetcher:
         self._policy.progress.pages += first
         self._policy.sites[page.site].pages += first and visit.kind != "example"
         return page
+
+    def open(self, visit: Visit, capture: Capture) -> Page:
+        try:
+            kind = document_kind(capture.body, capture.headers, capture.url)
+            if kind != "html":
+                raise NotHtmlError(f"records are read from HTML only, and this is {kind}")
+            document = parse_document(capture.body, capture.headers, capture.url)
+        except UnreadableError as error:
+            raise PageError(str(error)) from None
+        return Page(visit, capture, document, self._card_kinds[site_of(visit.start)])
 
     async def approved(self, action: str, target: str, reason: str) -> bool:
         """Record a request that is not for a page, and ask for it if need be."""
@@ -179,17 +196,3 @@ class Fetcher:
             policy.failures.append((visit.url, str(error)))
             if visit.kind != "example":
                 policy.errors.setdefault(site_of(visit.start), str(error))
-
-
-class RejectedError(PageError):
-    """A person said no."""
-
-
-def open_page(visit: Visit, capture: Capture) -> Page:
-    try:
-        kind = document_kind(capture.body, capture.headers, capture.url)
-        if kind != "html":
-            raise NotHtmlError(f"records are read from HTML only, and this is {kind}")
-        return Page(visit, capture, parse_document(capture.body, capture.headers, capture.url))
-    except UnreadableError as error:
-        raise PageError(str(error)) from None

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from researchbot.agents.fetching import Fetcher, open_page
+from researchbot.agents.fetching import Fetcher
 from researchbot.agents.hops import echoes
 from researchbot.agents.links import url_shape
 from researchbot.agents.pages import Mode, Page, PageError, Reading, Visit
@@ -52,7 +52,7 @@ class Harvest:
         """Return the rows of the doubtful pages that proved to be records."""
         rows: Rows = []
         for held in self._team.verifier.release():
-            reading = self._read(open_page(held.visit, held.capture), "one")
+            reading = self._read(self._fetcher.open(held.visit, held.capture), "one")
             self._team.verifier.own_values(reading)
             rows += self._rows(reading.page, await self._finish(reading))
         return rows

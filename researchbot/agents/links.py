@@ -13,6 +13,8 @@ from researchbot.extraction.words import words
 from researchbot.reading.links import page_resolver
 from researchbot.urls import MAX_URL_LENGTH, url_key
 
+CardKind = tuple[tuple[str, ...], tuple[str, ...]]
+
 CARD_SHARE = 0.25
 """Cards that hold this much of a page's text may be what the page is for."""
 
@@ -56,7 +58,9 @@ class Cards:
     urls: set[str]
     texts: set[int]
     """The indexes of the document's texts that are in them."""
-    dominant: bool
+    dominant: bool = False
+    familiar: bool = False
+    """Whether they are built like the cards of one of the site's lists."""
 
 
 def find_anchors(document: Document) -> list[Anchor]:
@@ -92,8 +96,9 @@ def _is_furniture(element: Element, document: Document) -> bool:
     return small and (named or (element.tag == "header" and len(element.path) <= 4))
 
 
-def find_cards(document: Document, anchors: list[Anchor]) -> Cards:
-    headline = document.headline
+def find_cards(document: Document, anchors: list[Anchor], kinds: set[CardKind]) -> Cards:
+    """`kinds` has the cards of the site's lists so far, by which a list of one is known too."""
+    headline, texts = document.headline, document.texts
     around_headline = set(headline.lineage()) if headline and headline.tag == "h1" else set()
     groups: dict[tuple[object, ...], dict[Element, Anchor]] = defaultdict(dict)
     for anchor in anchors:
@@ -102,24 +107,26 @@ def find_cards(document: Document, anchors: list[Anchor]) -> Cards:
         headed = any(element.tag in HEADINGS for element in near[:3])
         folder = anchor.url.partition("?")[0].rstrip("/").rpartition("/")[0]
         for box in near:
-            texts = box.end - box.start
-            if texts < 2 or box in around_headline:
+            if box.end - box.start < 2 or box in around_headline:
                 continue
             # Rows such as "Director: <a>" start with a caption, and each leads somewhere else.
-            leads = headed or link.start == box.start
-            if leads or texts > 2:
-                key = box.parent, box.tag, link.path[:2], leads or folder
-                groups[key].setdefault(box, anchor)
-    cards = Cards(set(), set(), False)
-    for kind, members in groups.items():
+            leads = headed or link.start == box.start or texts[box.start].parent.tag in HEADINGS
+            if leads or box.end - box.start > 2:
+                groups[box.parent, box.tag, link.path[:2], leads or folder].setdefault(box, anchor)
+    cards, met = Cards(set(), set()), set()
+    for key, members in groups.items():
         urls = {anchor.url for anchor in members.values()}
-        if len(urls) >= (2 if kind[-1] is True else 3):
+        box, anchor = next(iter(members.items()))
+        kind = box.path[:3], anchor.element.path[:2]
+        if kind in kinds or len(urls) >= (2 if key[-1] is True else 3):
+            met.add(kind)
             cards.urls |= urls
             cards.texts.update(i for box in members for i in range(box.start, box.end))
-    menus = sum(a.element.end - a.element.start for a in anchors if a.furniture)
-    cards.dominant = bool(cards.urls) and len(cards.texts) >= CARD_SHARE * (
-        len(document.texts) - menus
-    )
+    content = len(texts) - sum(a.element.end - a.element.start for a in anchors if a.furniture)
+    cards.dominant = bool(met) and len(cards.texts) >= CARD_SHARE * content
+    cards.familiar = not kinds.isdisjoint(met)
+    if cards.dominant and len(cards.urls) > 1:
+        kinds |= met
     return cards
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 from urllib.parse import urlsplit
 
-from researchbot.agents.links import Anchor, Cards, find_anchors, find_cards
+from researchbot.agents.links import Anchor, CardKind, Cards, find_anchors, find_cards
 from researchbot.extraction import Document, Extraction, Options, Record, Rule, template_sketch
 from researchbot.store.agents.models import Option
 from researchbot.store.evidence import Capture
@@ -74,6 +74,8 @@ class Page:
     visit: Visit
     capture: Capture
     document: Document
+    card_kinds: set[CardKind] = field(default_factory=set)
+    """Shared by the pages of a site."""
 
     @property
     def url(self) -> str:
@@ -89,7 +91,7 @@ class Page:
 
     @cached_property
     def cards(self) -> Cards:
-        return find_cards(self.document, self.anchors)
+        return find_cards(self.document, self.anchors, self.card_kinds)
 
     @cached_property
     def sketch(self) -> str:

@@ -1,13 +1,18 @@
 """Whether the values read from a page are about that page, or about pages that it lists."""
 
 import re
+from itertools import groupby, islice
 
 from researchbot.agents.links import url_shape
 from researchbot.agents.pages import Page
 from researchbot.extraction import Answer, Record
+from researchbot.extraction.document import Text
+from researchbot.extraction.values import read_value
 from researchbot.extraction.words import name_key
 
-_NUMBER = re.compile(r"\d(?:[\d.,' ]{0,20}\d)?")
+_NUMBER = re.compile(r"\d+(?:[.,']\d+| \d{3}(?!\d))*")
+_IDLE_ZEROS = re.compile(r"[.,]00?$|(?<=[.,]\d)0$")
+_MONEY = re.compile(r"\d[.,]\d\d|[$¢-¥₠-⃀円元]|\b(?:[A-Z]{3}|kr|zł|Kč|Rs)\b|,-")
 _ABOUT_THE_PAGE = {"json-ld", "opengraph"}
 
 
@@ -15,10 +20,12 @@ def listed_values(page: Page, record: Record) -> list[str]:
     """Return the fields whose values come from the page's cards."""
     document, texts = page.document, page.document.texts
     headline = document.text_of(document.headline) if document.headline else None
-    if set(record.values.values()) <= {None, headline} or not page.cards.dominant:
+    if set(record.values.values()) <= {None, headline}:
         return []
-    inside = _Haystack([text.text for text in texts if text.index in page.cards.texts])
-    outside = _Haystack([text.text for text in texts if text.index not in page.cards.texts])
+    if not (page.cards.dominant or page.cards.familiar):
+        return []
+    inside = _Haystack([text for text in texts if text.index in page.cards.texts])
+    outside = _Haystack([text for text in texts if text.index not in page.cards.texts])
     given = {name: answer for name, answer in record.answers.items() if answer.value is not None}
     unsure = [name for name, answer in given.items() if answer not in outside]
     if not any(given[name] in inside for name in unsure):
@@ -50,15 +57,32 @@ def kin_of(page: Page) -> tuple[str, ...]:
 
 
 class _Haystack:
-    def __init__(self, texts: list[str]) -> None:
-        self._text = name_key("".join(texts))
-        self._numbers = {_digits(number) for text in texts for number in _NUMBER.findall(text)}
+    """Texts in which to look for an answer, however the page wrote it."""
+
+    def __init__(self, texts: list[Text]) -> None:
+        lines = groupby(texts, key=lambda text: text.line)
+        self._lines = [
+            "".join(" " * text.spaced + text.text for text in line).strip() for _, line in lines
+        ]
+        self._texts = [text.text for text in texts]
+        self._key = name_key("".join(self._texts))
 
     def __contains__(self, answer: Answer) -> bool:
+        value = answer.value or ""
         if answer.type in ("price", "number"):
-            return _digits(answer.value or "") in self._numbers
-        return answer.type != "availability" and name_key(answer.value or "") in self._text
+            # A page number or a count is no price.
+            return any(
+                _digits(number) == _digits(value)
+                for text in (*self._texts, *self._lines)
+                if answer.type == "number" or _MONEY.search(text)
+                for number in _NUMBER.findall(text)
+            )
+        if answer.type == "date":
+            dated = (line for line in self._lines if value[2:4] in line and len(line) < 200)
+            found = (read_value(line, "date") for line in islice(dated, 100))
+            return any(date and date.text[:10] == value[:10] for date in found)
+        return answer.type != "availability" and name_key(value) in self._key
 
 
 def _digits(number: str) -> str:
-    return name_key(number).strip("0")
+    return name_key(_IDLE_ZEROS.sub("", number))

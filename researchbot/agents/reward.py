@@ -46,7 +46,7 @@ def conclude(policy: Policy, team: Team, last_run: Episode | None, *, finished: 
         )
         for site, own in policy.sites.items()
         # A site that was down is no fault of the strategy.
-        if reward and (own.pages or own.rows)
+        if reward and policy.fields and (own.pages or own.rows)
     ]
     # On a run that found nothing or was cut short, a link may only seem to lead nowhere.
     whole = finished and not policy.progress.queued

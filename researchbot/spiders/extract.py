@@ -25,6 +25,7 @@ from researchbot.store.agents.models import Choices, Status
 from researchbot.text import plural
 
 _HEARTBEAT_SECONDS = 0.2
+_STOCK_FEEDS = "scrapy.extensions.feedexport.FeedExporter"
 
 
 class ExtractSpider(BaseSpider):
@@ -32,11 +33,6 @@ class ExtractSpider(BaseSpider):
     Arguments = ExtractArguments
     args: ExtractArguments
     custom_settings = {
-        "EXTENSIONS": {
-            "scrapy.extensions.feedexport.FeedExporter": None,
-            RecordFeeds: 0,
-            **dict.fromkeys(EXTENSIONS, 100),
-        },
         "FEED_EXPORTERS": {"csv": "researchbot.exporters.RecordCsvExporter"},
         "INTERVENTION_TIMEOUT": 300,
         "REVIEW_CONFIDENCE": 0.7,
@@ -57,6 +53,9 @@ class ExtractSpider(BaseSpider):
         stored = StoredCrawl(self.archive, task.source) if task.source else None
         memory = open_memory(self.episodes.database, settings) if choices.memory else None
         web = SpiderWeb(self, render=choices.render)
+        # In the base list, they stay when a user sets EXTENSIONS.
+        ours = {_STOCK_FEEDS: None, RecordFeeds: 0, **dict.fromkeys(EXTENSIONS, 100)}
+        settings["EXTENSIONS_BASE"] = settings.getdict("EXTENSIONS_BASE") | ours
 
         self.journal = Journal(self.episodes, (queued or self.episodes.create(task, choices)).id)
         self.episode_id = self.journal.episode.id
@@ -65,7 +64,7 @@ class ExtractSpider(BaseSpider):
         self.team = Team.assemble(self._policy, memory)
         self.channel = Channel(self.crawler, self.journal) if choices.mode == "multi" else None
         self._working = delegated(self.team, self.channel) if self.channel else self.team
-        speaks = settings.getbool("PRINT_SUMMARY")
+        speaks = settings.getbool("PRINT_SUMMARY") and not queued
         self._people = People(
             self._policy, self.episodes, lambda: self.stopping, timeout=timeout, speaks=speaks
         )

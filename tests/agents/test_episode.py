@@ -5,6 +5,8 @@ import json
 import pytest
 
 from researchbot.errors import UsageError
+from researchbot.signals import agent_message
+from tests.support.services import require_chromium
 from tests.support.shop import KETTLES, cards, html, numbered, prices_of, product, products
 from tests.support.site import Reply, plain, redirect
 
@@ -43,6 +45,33 @@ async def test_roles_talk_only_in_multi_mode(site, extract, episodes):
     assert {span.role for span in episodes.timeline(multi.episode.id)} == roles
     assert not episodes.events(single.episode.id, "message")
     assert {step.role for step in single.trace} == {"policy"}
+
+
+async def test_another_extension_can_listen_to_the_roles(site, extract):
+    heard = []
+
+    class Listener:
+        @classmethod
+        def from_crawler(cls, crawler):
+            listener = cls()
+            crawler.signals.connect(listener.hear, agent_message)
+            return listener
+
+        def hear(self, message):
+            heard.append(message.type)
+
+    site.pages["/"] = product("Copper kettle", "49.00")
+    assert (await extract(site.url(), EXTENSIONS={Listener: 0})).rows
+    assert {"execution_graph", "page_candidate", "records_verified"} <= set(heard)
+
+
+async def test_content_that_a_script_adds_needs_render(site, extract):
+    require_chromium()
+    body = "<h1>Copper kettle</h1><span class=price>$49.00</span>"
+    script = f'<script>setTimeout(() => app.innerHTML = "{body}", 100)</script>'
+    site.pages["/"] = html("Shop", f'<div id="app"></div>{script}')
+    assert "try `render`" in (await extract(site.url())).summary
+    assert prices_of((await extract(site.url(), render=True)).rows) == {"Copper kettle": "49.00"}
 
 
 async def test_each_page_that_fails_is_named_and_costs_no_other(site, make_site, extract):

@@ -40,6 +40,33 @@ async def test_records_count_though_most_of_their_fields_are_missing(site, extra
     assert prices_of(run.rows) == prices
 
 
+@pytest.mark.parametrize("records", ["one", "many"])
+async def test_a_list_of_one_is_still_a_list(site, extract, records):
+    prices = {"Copper kettle": "10.00", "Steel kettle": "20.00", "Glass kettle": "3.00"}
+    lamp, prose = {"Desk lamp": "12.00"}, "<p>We pack with care.</p>" * 9
+    site.pages = products(prices | lamp) | {
+        "/": page("Home", "/kettles", "/lamps"),
+        "/kettles": cards(prices, extra="<p>3 results, page 1 of 1, 10 or 20 a page</p>"),
+        "/lamps": cards(lamp, extra=prose),
+    }
+    run = await extract(site.url(), follow=True, records=records, goal="kettles")
+    assert prices_of(run.rows) == prices | lamp
+
+
+async def test_a_blog_s_index_is_not_a_post(site, extract):
+    posts = {f"/post-{day}": (f"Notes {day}", f"{day} March 2026") for day in (3, 14, 27)}
+    stamp = '<p class="date">Published {}</p>'
+    for path, (title, date) in posts.items():
+        site.pages[path] = html(title, f"<h1>{title}</h1>{stamp.format(date)}<p>It rained.</p>")
+    teasers = [
+        f'<article><h2><a href="{path}">{title}</a></h2>{stamp.format(date)}</article>'
+        for path, (title, date) in posts.items()
+    ]
+    site.pages["/"] = html("Diary", f"<h1>Diary</h1>{''.join(teasers)}")
+    run = await extract(site.url(), follow=True, fields="title,date")
+    assert [row["date"] for row in run.rows] == ["2026-03-03", "2026-03-14", "2026-03-27"]
+
+
 async def test_a_small_budget_goes_to_what_the_goal_names(site, extract):
     others = {f"/shop/{name}/": page(name) for name in ("rugs", "lamps", "mats", "clocks", "urns")}
     site.pages = others | products(folder="/shop/kettles/")

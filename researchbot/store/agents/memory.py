@@ -221,11 +221,11 @@ def _merged(stored: Shelf, before: Shelf, after: Shelf) -> Shelf:
     old, theirs = ({rule.id: rule for rule in shelf.rules} for shelf in (before, stored))
     rules = {}
     for rule in after.rules:
-        if rule.id in old and rule.id in theirs:
+        if rule.id in theirs:
             counts = {
                 name: getattr(rule, name)
                 + getattr(theirs[rule.id], name)
-                - getattr(old[rule.id], name)
+                - getattr(old.get(rule.id), name, 0)
                 for name in ("successes", "failures")
             }
             rules[rule.id] = rule.model_copy(update=counts)
