@@ -65,7 +65,7 @@ spider_components = {
         "researchbot.middlewares.headers.SourceHeadersMiddleware": 500,
         "researchbot.middlewares.redirects.RedirectMiddleware": 600,
         "researchbot.middlewares.render.RenderMiddleware": 610,
-        "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 620,
+        "researchbot.middlewares.compression.CompressionMiddleware": 620,
         "researchbot.middlewares.assets.PagesOnlyMiddleware": 630,
         "researchbot.middlewares.backoff.BackoffMiddleware": 650,
         "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,

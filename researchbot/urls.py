@@ -19,9 +19,13 @@ MAX_URL_LENGTH = 2_048
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _TRACKING = re.compile(
     r"(?:utm_\w+|gclid|dclid|gbraid|wbraid|fbclid|msclkid|yclid|twclid|igshid|mc_cid|mc_eid"
-    r"|_ga|_gl|_hsenc|_hsmi|mkt_tok)(?:=|$)",
+    r"|_ga|_gl|_hsenc|_hsmi|mkt_tok"
+    # Sites track a visitor without cookies by putting a new session id into every link.
+    r"|phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)(?:=|$)"
+    r"|(?:s|sid|session_?id)=[0-9a-f]{32}$",
     re.IGNORECASE,
 )
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
 _ALREADY_SAFE = re.compile(r"[\w./:-]*", re.ASCII)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[\w~-]", re.ASCII)
@@ -67,7 +71,8 @@ def url_key(url: str) -> str:
         host = f"{host}:{parts.port}"
     pairs = [pair for pair in parts.query.split("&") if pair and not _TRACKING.match(pair)]
     query = "?" + "&".join(sorted(pairs)) if pairs else ""
-    return f"{parts.scheme}://{host}{_without_dots(parts.path) or '/'}{query}"
+    path = _without_dots(_SESSION_IN_PATH.sub("", parts.path)) or "/"
+    return f"{parts.scheme}://{host}{path}{query}"
 
 
 def _normal_escape(match: re.Match[str]) -> str:

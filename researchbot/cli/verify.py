@@ -28,4 +28,6 @@ def command(crawl: str | None, archive: Archive, as_json: bool) -> None:
             f"Checked {plural(findings.crawls, 'crawl')}, {plural(findings.urls, 'URL')} and "
             f"{plural(findings.versions, 'stored version')}: {verdict}."
         )
+        if findings.problems:
+            click.echo("Restore from git or a backup. --force-restart mends unchanged pages.")
     raise SystemExit(1 if findings.problems else 0)

@@ -57,7 +57,11 @@ class Admission:
             return f"not a page: {kind}"
         if depth > self._max_depth:
             return f"deeper than max_depth ({self._max_depth})"
-        return endless_url(url)
+        return None if self.is_wanted(url) else endless_url(url)
+
+    def is_wanted(self, url: str) -> bool:
+        """Tell whether `include` asks for the URL, which then is not taken for a trap."""
+        return _matches(self._include, url)
 
 
 def _compile(globs: list[str]) -> list[re.Pattern[str]]:

@@ -35,6 +35,12 @@ class PagesOnlyMiddleware:
             return request.replace(method="GET")
         return response
 
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        dropped = isinstance(exception, FetchError) and exception.kind == "connection"
+        if dropped and request.meta.get("pages_only") and request.method == "HEAD":
+            return request.replace(method="GET")
+        return None
+
 
 def _content_type(headers: Headers) -> str:
     return (headers.get("Content-Type") or b"").decode("latin-1")

@@ -12,6 +12,7 @@ from researchbot.urls import host_of
 
 BUSY_STATUSES = (429, 503)
 PASSING_STATUSES = (*BUSY_STATUSES, 408, 500, 502, 504, 520, 521, 522, 523, 524)
+_CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
 _MAX_DOUBLINGS = 4
 _LEAST_PAUSE = 0.05
 
@@ -30,6 +31,9 @@ class BackoffMiddleware:
         return cls(crawler)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
+        if response.status == 412 and any(name in request.headers for name in _CONDITIONS):
+            plain = {k: v for k, v in request.headers.items() if k not in _CONDITIONS}
+            return request.replace(headers=plain)
         host = host_of(request.url)
         if response.status not in BUSY_STATUSES:
             self._busy_answers.pop(host, None)

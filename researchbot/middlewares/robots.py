@@ -78,7 +78,7 @@ class RobotsMiddleware:
         try:
             response = await self._spider.fetch(request)
         except FetchError as error:
-            if error.kind in ("redirects", "too-large", "invalid"):
+            if error.kind in ("redirects", "too-large"):
                 return ""
             raise
         if response.status >= 500 or response.status == 429:

@@ -1,6 +1,7 @@
 """The download handler for http and https."""
 
 import os
+import re
 import socket
 import ssl
 
@@ -8,10 +9,12 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler, _ClientResponse
 from scrapy.crawler import Crawler
-from scrapy.http import Request, Response
+from scrapy.http import Headers, Request, Response
 
 from researchbot.errors import UsageError, describe_os_error
 from researchbot.network.addresses import Addresses
+
+_DOT_SEGMENT = re.compile(r"^[^?]*/(?:\.|%2e){1,2}(?:[/?]|$)", re.IGNORECASE)
 
 
 class _Resolver(AbstractResolver):
@@ -60,6 +63,7 @@ class HttpHandler(AiohttpDownloadHandler):
             response_class=_ClientResponse,
             skip_auto_headers=("Accept", "Accept-Encoding", "User-Agent", "Content-Type"),
             max_field_size=65_536,
+            max_headers=1_000,
         )
 
     async def download_request(self, request: Request) -> Response:
@@ -67,7 +71,16 @@ class HttpHandler(AiohttpDownloadHandler):
             "proxy", ""
         ):
             self._load_authorities()
-        return await super().download_request(request)
+        # aiohttp would turn %28 into "(", and some servers tell them apart. It may resolve "..".
+        request.meta["verbatim_url"] = not _DOT_SEGMENT.search(request.url)
+        try:
+            return await super().download_request(request)
+        finally:
+            del request.meta["verbatim_url"]
+
+    @staticmethod
+    def _extract_headers(response: _ClientResponse) -> Headers:
+        return Headers(list(response.raw_headers))  # Scrapy's fails on a byte that isn't UTF-8.
 
     def _load_authorities(self) -> None:
         """Trust the system's authorities, and those that the usual variables name."""

@@ -11,6 +11,8 @@ from datetime import timedelta
 from researchbot.network.failures import FetchError
 from researchbot.store.clocks import HostClock
 
+_LONGEST_SHARED_PAUSE = 24 * 3600
+
 
 @dataclass
 class _Host:
@@ -46,7 +48,7 @@ class Hosts:
         host = self._hosts[name]
         host.not_before = max(host.not_before, time.monotonic() + seconds)
         if self._clock is not None:
-            self._clock.pause(name, min(seconds, self.longest_wait))
+            self._clock.pause(name, min(seconds, _LONGEST_SHARED_PAUSE))
 
     @asynccontextmanager
     async def turn(self, name: str) -> AsyncIterator[None]:
@@ -61,7 +63,7 @@ class Hosts:
         async with host.queue:
             await self._wait(name, host)
             while self._clock is not None and (wait := self._clock.take(name)):
-                await asyncio.sleep(wait)
+                await self._sleep(name, wait)
             try:
                 yield
             finally:
@@ -75,7 +77,10 @@ class Hosts:
             wait = due - time.monotonic()
             if wait <= 0:
                 return
-            if wait > max(self.longest_wait, self.delay):
-                reason = f"{name} asks for a wait of {wait:,.0f} s, which is over MAX_HOST_WAIT"
-                raise FetchError("busy", reason, timedelta(seconds=wait))
-            await asyncio.sleep(wait)
+            await self._sleep(name, wait)
+
+    async def _sleep(self, name: str, wait: float) -> None:
+        if wait > max(self.longest_wait, self.delay) + 1:
+            reason = f"{name} asks for a wait of {wait:,.0f} s, which is over MAX_HOST_WAIT"
+            raise FetchError("busy", reason, timedelta(seconds=wait))
+        await asyncio.sleep(wait)

@@ -1,6 +1,7 @@
 """Stores each page of a crawl. Only then does its URL leave the frontier."""
 
 from http.client import responses
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from itemadapter import ItemAdapter
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from researchbot.spiders.site import SiteCrawlSpider
 
 GONE_STATUSES = (404, 410)
+_PERMANENT_STATUSES = (301, 308)
 _GRACE_SECONDS = 1
 
 
@@ -56,13 +58,17 @@ class MarkdownStoragePipeline:
         if entry.hops >= self._max_hops:
             _end(entry, "failed", f"more than {self._max_hops} redirects")
             return
-        if url_key(entry.url) in (row.key for row in frontier.follow_redirects(target)):
+        # A redirect that is still queued is last run's, and may have been turned round since.
+        onward = frontier.follow_redirects(target)
+        settled = takewhile(lambda row: row.tier is None or row.key == url_key(entry.url), onward)
+        if url_key(entry.url) in (row.key for row in settled):
             _end(entry, "failed", "redirects in a loop")
             return
+        permanent = entry.http_status in _PERMANENT_STATUSES
         if entry.depth == 0:
-            self._spider.consider_adopting(target)
+            self._spider.consider_adopting(target, permanent=permanent)
         inside = target in frontier.scope
-        if entry.live:
+        if entry.live and permanent:  # A passing redirect often leads to a login page.
             entry.gone_at = now()
         _end(entry, "redirected", f"to {target}" if inside else f"out of scope: to {target}")
         entry.redirects_to = target
@@ -81,39 +87,38 @@ class MarkdownStoragePipeline:
         try:
             await self._keep(entry, None if confirmed else capture)
         except NotAPageError as error:
-            _end(entry, "skipped", str(error))
+            entry.skip(str(error), now())
         except (UnreadableError, WorkerError) as error:
             _end(entry, "failed", str(error))
             entry.passing = isinstance(error, ObstacleError)
         else:
             _end(entry, "fetched", "")
-            entry.gone_at = None
+            if entry.gone_at is not None:
+                entry.gone_at, entry.back_at = None, now()
             if not confirmed:
                 entry.etag = capture.headers.get("etag")
                 entry.last_modified = capture.headers.get("last-modified")
 
     async def _keep(self, entry: Entry, capture: Capture | None) -> None:
         last = entry.versions[-1] if entry.versions else None
-        if last is not None and entry.gone_at is not None and capture is not None:
-            last = None  # A page that comes back is news, even with the same text.
-        if (
-            last is not None
-            and last.reader == reader_id(self._keeper.options)
-            and (capture is None or sha256(capture.body) == last.original_hash)
-            and self._evidence.is_whole(last.path)
-        ):
-            return
+        if last is not None and last.reader == reader_id(self._keeper.options):
+            if capture is None:
+                return
+            if sha256(capture.body) == last.original_hash and self._evidence.is_intact(last.path):
+                return
         with self._spider.interruptible(_GRACE_SECONDS):
             kept: Kept = await self._spider.workers.run(self._keeper.keep, capture, last)
         entry.versions = [*(entry.versions if kept.is_new else entry.versions[:-1]), kept.version]
         entry.content_hash, entry.path = kept.version.content_hash, kept.version.path
         entry.title, entry.flags, entry.links = kept.title, kept.flags, kept.links
-        self._spider.crawl.frontier.calendars.note(entry.url, kept.undated_digest)
+        self._spider.crawl.frontier.traps.note(entry.url, kept.likeness)
 
 
 def _note_error(entry: Entry, error: FetchError) -> None:
-    skipped = error.kind in ("robots", "scope", "private", "not-a-page")
-    _end(entry, "skipped" if skipped else "failed", error.reason)
+    if error.kind in ("robots", "scope", "private", "not-a-page"):
+        entry.skip(error.reason, now())
+    else:
+        _end(entry, "failed", error.reason)
     entry.http_status, entry.passing = None, error.passing
 
 

@@ -18,7 +18,7 @@ from researchbot.middlewares.robots import robots_rules
 from researchbot.network.captures import capture_of
 from researchbot.network.failures import FetchError, as_fetch_error
 from researchbot.spiders.base import BaseSpider
-from researchbot.spiders.site_health import Health
+from researchbot.spiders.site_health import Health, start_failure
 from researchbot.spiders.site_sitemaps import read_sitemaps
 from researchbot.spiders.site_summary import summarize
 from researchbot.store.acquisition import register_acquisition
@@ -114,11 +114,14 @@ class SiteCrawlSpider(BaseSpider):
         return at_risk or not crawl.progress.sitemaps_read
 
     def _start_is_settled(self) -> bool:
-        start = self.crawl.start_row()
-        if start is None or (start.tier is not None and not start.entry.live):
+        """Tell whether it is known where the start URL leads, and so which sitemaps to read."""
+        if self.crawl.frontier.counts()["live"]:
+            return True
+        chain = self.crawl.frontier.follow_redirects(self.source.url)
+        if not chain or any(row.tier is not None for row in chain):
             return False
-        if not start.entry.live and not self.crawl.frontier.counts()["live"]:
-            self.fail(self.health.start_failure(self.source.url, start.entry))
+        if not chain[-1].entry.live:
+            self.fail(start_failure(self.source.url, chain[-1].entry))
         return True
 
     def next_request(self, per_host: int) -> Request | None:
@@ -162,10 +165,16 @@ class SiteCrawlSpider(BaseSpider):
         if not self.stopping:
             yield Visit(entry, error=error)
 
-    def consider_adopting(self, target: str) -> None:
-        """Move the scope along with a start URL that redirects within its registered domain."""
-        scope = self.crawl.frontier.scope
-        if target not in scope and (scope.has_domain(target) or not self.follows_links):
+    def consider_adopting(self, target: str, *, permanent: bool) -> None:
+        """Move the scope along with a start URL that redirects within its registered domain.
+
+        Once pages are held, only a permanent move counts: a login page must not widen the scope.
+        """
+        frontier = self.crawl.frontier
+        may_move = frontier.scope.has_domain(target) and (
+            permanent or not frontier.counts()["live"]
+        )
+        if target not in frontier.scope and (may_move or not self.follows_links):
             self.crawl.adopt(target)
 
     def record(self, before: Entry, entry: Entry, error: FetchError | None) -> None:
@@ -200,7 +209,7 @@ class SiteCrawlSpider(BaseSpider):
 
     async def finish(self) -> None:
         self.guarded(self._register)
-        if failure := self.health.verdict():
+        if failure := self.health.verdict(self.source.url, self.guarded(self.crawl.start_row)):
             self.fail(failure)
         cause = "max_pages_per_run" if not self.guarded(self.crawl.has_budget) else "interrupted"
         self.state = self.crawl.close("error" if self.failure else cause)

@@ -7,6 +7,7 @@ from researchbot.errors import ResearchbotError
 from researchbot.middlewares.backoff import BUSY_STATUSES
 from researchbot.network.failures import FetchError
 from researchbot.pipelines.storage import GONE_STATUSES
+from researchbot.store.ledger import Row
 from researchbot.store.registry import Entry
 from researchbot.urls import host_of
 
@@ -26,7 +27,7 @@ class Health:
         self._main_hosts = {host}
         self._faults: Counter[str] = Counter()
         self._unanswered = 0
-        self._start_failure: ResearchbotError | None = None
+        self._start_urls: set[str] = set()
 
     def is_main_host(self, url: str) -> bool:
         return host_of(url) in self._main_hosts
@@ -39,8 +40,7 @@ class Health:
         self.flags.update(entry.flags if entry.status == "fetched" else ())
         if entry.depth == 0:
             self._main_hosts.add(host_of(entry.url))
-            if entry.status in ("failed", "skipped"):
-                self._start_failure = self.start_failure(entry.url, entry)
+            self._start_urls.add(entry.url)
         # A URL that failed last time too says nothing new about the site.
         if (
             entry.status == "failed"
@@ -59,18 +59,21 @@ class Health:
             "run the crawl again to resume it"
         )
 
-    def start_failure(self, url: str, entry: Entry) -> ResearchbotError:
-        if entry.redirects_to:
-            why = f"it redirects to another site; to crawl that, start at {entry.redirects_to}"
-        else:
-            why = entry.reason if entry.url == url else f"{entry.url}: {entry.reason}"
-        return ResearchbotError(f"can't crawl {url}: {why}")
-
-    def verdict(self) -> ResearchbotError | None:
-        """Return an error if the start URL failed, or nearly everything did."""
+    def verdict(self, url: str, start: Row | None) -> ResearchbotError | None:
+        """Return an error if the start URL failed in this run, or nearly everything did."""
+        if start and start.entry.url in self._start_urls and start.entry.status != "fetched":
+            return start_failure(url, start.entry)
         faults = self._faults.total()
         tried = self.statuses["fetched"] + self.statuses["failed"]
-        if self._start_failure or faults < max(FAILING_LEAST, FAILING_SHARE * tried):
-            return self._start_failure
+        if faults < max(FAILING_LEAST, FAILING_SHARE * tried):
+            return None
         [(reason, _)] = self._faults.most_common(1)
         return ResearchbotError(f"{faults:,} of {tried:,} URLs failed, most often with: {reason}")
+
+
+def start_failure(url: str, entry: Entry) -> ResearchbotError:
+    if entry.redirects_to:
+        why = f"it redirects out of scope; to crawl that, start at {entry.redirects_to}"
+    else:
+        why = entry.reason if entry.url == url else f"{entry.url}: {entry.reason}"
+    return ResearchbotError(f"can't crawl {url}: {why}")

@@ -1,12 +1,14 @@
 """Feeds a crawl's frontier from the site's sitemaps."""
 
 import asyncio
+import re
 from collections import deque
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 from researchbot.crawling.sitemaps import Sitemap, read_sitemap
 from researchbot.errors import ResearchbotError
+from researchbot.middlewares.backoff import PASSING_STATUSES
 from researchbot.middlewares.redirects import redirect_target
 from researchbot.middlewares.robots import robots_rules
 from researchbot.network.failures import FetchError
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from researchbot.spiders.site import SiteCrawlSpider
 
 MAX_SITEMAPS = 1_000
+_SITEMAP_NAME = re.compile(r"site[-_]?map|\.(?:xml|gz|txt)\b", re.IGNORECASE)
 _CHUNK = 500
 _WAIT_SECONDS = 0.05
 
@@ -65,7 +68,8 @@ async def _read_all(spider: "SiteCrawlSpider") -> None:
                 return
             sitemap = await _fetch(spider, url)
         except (FetchError, ResearchbotError, ValueError) as error:
-            if (named or base != origin) and not spider.stopping:
+            passing = isinstance(error, FetchError) and error.passing
+            if (named or base != origin or passing) and not spider.stopping:
                 spider.notes.append(f"The sitemap {reference} was not read: {error}.")
             continue
         waiting.extend((other, url) for other in sitemap.sitemaps)
@@ -77,7 +81,11 @@ async def _fetch(spider: "SiteCrawlSpider", url: str) -> Sitemap:
         raise ResearchbotError("it is on a host outside the scope")
     response = await spider.fetch(spider.request(url, spider.source, meta={"dont_redirect": True}))
     if target := redirect_target(response):
+        if not _SITEMAP_NAME.search(target.split("/", 3)[-1]):
+            raise ResearchbotError("it redirects to a page")
         return Sitemap([], [target])
+    if response.status in PASSING_STATUSES:
+        raise FetchError("server", f"HTTP {response.status}")
     if response.status != 200:
         raise ResearchbotError(f"HTTP {response.status}")
     with spider.interruptible():

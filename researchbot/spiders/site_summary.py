@@ -69,7 +69,7 @@ def _listings(spider: "SiteCrawlSpider", state: CrawlState) -> list[str]:
     if state.refresh:
         counts = (f"{len(found[kind]):,} {kind}" for kind in ("added", "changed", "removed"))
         lines.append(f"Refresh: {', '.join(counts)}.")
-    for kind in ("added", "changed", "removed", "moved", "failed"):
+    for kind in ("added", "changed", "removed", "moved", "dropped", "failed"):
         lines += [f"  {kind}: {url}" for url in found[kind][:_LISTED]]
         if len(found[kind]) > _LISTED:
             lines.append(f"  and {len(found[kind]) - _LISTED:,} more {kind}")
@@ -85,6 +85,10 @@ def _hints(spider: "SiteCrawlSpider", state: CrawlState) -> list[str]:
         lines.append(
             f"The path scope {spider.crawl.frontier.scope} rejected every link. Start at a folder "
             "above the page, or crawl with scope=host and force_restart."
+        )
+    if trapped := spider.crawl.frontier.trapped:
+        lines.append(
+            f"{plural(trapped, 'URL')} looked like a trap. An `include` glob lets them in."
         )
     renderer = spider.crawler.get_downloader_middleware(RenderMiddleware)
     if renderer is not None and renderer.refused_hosts:

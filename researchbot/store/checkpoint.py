@@ -121,8 +121,10 @@ def _queue(frontier: list[Waiting], transaction: Transaction) -> None:
 
 
 def _unreached(entry: Entry) -> Entry:
-    kept = entry.model_dump(include={"url", "title", "content_hash", "path", "versions", "links"})
-    return Entry(**kept, status="skipped", reason="not reached since the restart", depth=None)
+    kept = {"url", "title", "content_hash", "path", "gone_at", "versions", "links"}
+    history = Entry(**entry.model_dump(include=kept), depth=None)
+    history.skip("not reached since the restart", now())
+    return history
 
 
 def _size(path: Path) -> int | None:

@@ -11,7 +11,7 @@ from typing import Any
 from researchbot.crawling.admission import Admission
 from researchbot.crawling.options import CrawlOptions
 from researchbot.crawling.scope import Scope
-from researchbot.crawling.traps import CALENDAR_REASON
+from researchbot.crawling.traps import TRAP_REASONS, Traps
 from researchbot.errors import ResearchbotError, UsageError
 from researchbot.store.archive import Archive
 from researchbot.store.checkpoint import Checkpoints
@@ -60,6 +60,8 @@ class Crawl:
                 )
             try:
                 state = self._read_state(restart and not joining)
+                # A crawl that never got past its start URL is held to no scope and no redirect.
+                restart |= bool(state and state.stop_reason == "error" and not state.page_count)
                 self._configure(state, chosen, restart and not joining)
                 self._attach(connect(), state, restart=restart, joining=joining and shared)
             except BaseException:
@@ -129,6 +131,7 @@ class Crawl:
     def _go_on(self, state: CrawlState) -> None:
         """Resume, or if the crawl is complete even under today's options, refresh."""
         ledger = self.frontier.ledger
+        self.frontier.traps = Traps.model_validate_json(ledger.value("traps") or "{}")
         completed = state.status == "completed"
         if self.options != state.configuration or (not completed and ledger.counts()["failed"]):
             self._sweep(partial(self._reconsider, retry=not completed))
@@ -137,12 +140,13 @@ class Crawl:
             ledger.set_value("queueing", "refresh")  # So that a kill can't leave half a refresh.
             self.progress.started_at = now()
             self.progress.refresh, self.progress.sitemaps_read = True, False
+            self.frontier.traps = Traps()
             self._sweep(_revisit)
         elif completed:  # Limits were raised.
             self._sweep(partial(self._reconsider, retry=True))
-        start = self.start_row()
-        if start is not None and start.tier is None and start.entry.status != "fetched":
-            self._sweep(_revisit, [start.key])
+        chain = self.frontier.follow_redirects(self.source.url)
+        if chain and chain[-1].tier is None and chain[-1].entry.status != "fetched":
+            self._sweep(_revisit, [row.key for row in chain])
 
     def _sweep(self, edit: Callable[[Row, Transaction], None], keys: Any = None) -> None:
         def work(chunk: list[str], transaction: Transaction) -> None:
@@ -156,10 +160,12 @@ class Crawl:
     def _reconsider(self, row: Row, transaction: Transaction, *, retry: bool) -> None:
         entry = row.entry
         reason = self.frontier.admission.refusal(entry.url, row.depth)
+        let_in = entry.reason in TRAP_REASONS and self.frontier.admission.is_wanted(entry.url)
         if reason and reason != entry.reason:
-            entry.status, entry.reason, entry.ruled_out, row.tier = "skipped", reason, True, None
+            entry.skip(reason, now())
+            entry.ruled_out, row.tier = True, None
             transaction.put(row)
-        elif not reason and entry.ruled_out:
+        elif not reason and (entry.ruled_out or let_in):
             entry.ruled_out, row.tier = False, USUAL
             transaction.put(row)
         elif not reason and retry and entry.passing and row.tier is None:
@@ -248,6 +254,7 @@ class Crawl:
             try:
                 if self.frontier.ledger.shared:
                     self._recover(self._files.read())
+                self.frontier.ledger.set_value("traps", self.frontier.traps.saved())
                 if self._running.is_held():
                     return self._checkpoints.write(self.progress, "crawling", None)
                 if self.has_work() or not self.progress.sitemaps_read:
@@ -264,6 +271,6 @@ class Crawl:
 
 
 def _revisit(row: Row, transaction: Transaction) -> None:
-    if row.tier is None and not row.entry.ruled_out and row.entry.reason != CALENDAR_REASON:
+    if row.tier is None and not row.entry.ruled_out and row.entry.reason not in TRAP_REASONS:
         row.tier = USUAL
         transaction.put(row, quiet=True)

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import zlib
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -69,7 +70,7 @@ class Evidence:
         return self._archive.cache / "staging" / source_hash
 
     def store(self, source_hash: str, capture: Capture, page: Page) -> tuple[str, Metadata]:
-        """Keep a page and return its path. If it is there already, mend only what is missing."""
+        """Keep a page and return its path. If it is there, mend only what is missing or damaged."""
         content, key = page.markdown.encode(), url_key(capture.url)
         metadata = Metadata(
             **capture.model_dump(exclude={"body"}),
@@ -99,8 +100,10 @@ class Evidence:
             try:
                 if error.errno != errno.ENOTEMPTY:
                     raise OSError(error.errno, error.strerror, str(folder)) from None
-                for name in files:
-                    if not (folder / name).exists():
+                for name, content in files.items():
+                    if not _will_do(folder / name, content):
+                        with suppress(FileNotFoundError):
+                            (folder / name).replace(folder / f"{name}.damaged")
                         (staged / name).rename(folder / name)
             finally:
                 shutil.rmtree(staged, ignore_errors=True)
@@ -108,6 +111,13 @@ class Evidence:
     def is_whole(self, path: str) -> bool:
         folder = self._folder(path)
         return all((folder / name).exists() for name in _FILES)
+
+    def is_intact(self, path: str) -> bool:
+        try:
+            self.capture(path)
+            return sha256(self.read(path, "content.md")) == self.metadata(path).content_hash
+        except DamagedError:
+            return False
 
     def markdown(self, path: str) -> str:
         return self.read(path, "content.md").decode(errors="replace")
@@ -141,6 +151,19 @@ class Evidence:
         if not path.startswith("evidence/") or ".." in path.split("/"):
             raise DamagedError(f"{path} is not a folder of evidence")
         return self._archive.root / path
+
+
+def _will_do(file: Path, fresh: bytes) -> bool:
+    """Tell whether a stored file is as good as one made just now from the same response."""
+    try:
+        stored = file.read_bytes()
+        if file.suffix == ".json":
+            return bool(Metadata.model_validate_json(stored))  # It has the first fetch's time.
+        if file.suffix == ".gz":
+            return gzip.decompress(stored) == gzip.decompress(fresh)
+    except (FileNotFoundError, ValidationError, gzip.BadGzipFile, EOFError, zlib.error):
+        return False
+    return stored == fresh
 
 
 _FILES = ("content.md", "metadata.json", "original.gz")

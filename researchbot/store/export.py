@@ -21,7 +21,7 @@ from researchbot.text import printable
 from researchbot.urls import url_key
 
 MANIFEST = ".researchbot-export.json"
-_GONE = ("removed", "moved")
+_GONE = ("removed", "moved", "dropped")
 
 
 @dataclass(frozen=True)
@@ -86,29 +86,32 @@ class Export:
         return counts
 
     def write_tree(self, folder: Path) -> Counter[str]:
-        """Write or update a tree. Only files that an earlier export wrote are ever deleted."""
+        """Write or update a tree. Only files that an export wrote are replaced or deleted."""
         if folder.is_file():
             raise UsageError(f"{folder} is a file; a tree needs a folder")
-        layout, counts = self._layout(), Counter[str]()
-        manifest, written, gone = _read_manifest(folder), dict[str, str](), set()
+        layout, manifest = self._layout(), _read_manifest(folder)
+        known = {url_key(entry.url) for entry in self._entries() if entry.versions}
+        ours = {name for name, key in manifest.items() if key in known}
+        changes = {url_key(entry.url): change for entry, change in self._selected()}
+        wanted = {layout.place(key): key for key, change in changes.items() if change not in _GONE}
+        for name in wanted.keys() - ours:
+            if (folder / name).exists():
+                raise UsageError(f"{folder / name} is in the way; export to another folder")
+        # Written first, so that an export that is cut short can be run again.
+        write_atomic(folder / MANIFEST, json.dumps(manifest := manifest | wanted, indent=0))
         for entry, change in self._selected():
-            counts[change or "exported"] += 1
-            if change in _GONE:
-                gone.add(url_key(entry.url))
-                continue
-            name = written[url_key(entry.url)] = layout.place(entry.url)
-            content = layout.relink(self._markdown(entry), entry.url).encode()
-            if not (folder / name).is_file() or (folder / name).read_bytes() != content:
-                write_atomic(folder / name, content, durable=False)
-        owner = " ".join(state.source_hash for state in self.crawls)
-        before = manifest.get(owner, {})
-        kept = {key: name for key, name in before.items() if self.since and key not in gone}
-        manifest[owner] = kept | written
-        for name in set(before.values()) - set(manifest[owner].values()):
-            if (folder / name).resolve().is_relative_to(folder.resolve()):
+            if change not in _GONE:
+                path = folder / layout.place(entry.url)
+                content = layout.relink(self._markdown(entry), entry.url).encode()
+                if not path.is_file() or path.read_bytes() != content:
+                    write_atomic(path, content, durable=False)
+        for name in ours - wanted.keys():
+            stale = not self.since or manifest[name] in changes
+            if stale and (folder / name).resolve().is_relative_to(folder.resolve()):
                 (folder / name).unlink(missing_ok=True)
+                del manifest[name]
         write_atomic(folder / MANIFEST, json.dumps(manifest, indent=0, sort_keys=True))
-        return counts
+        return Counter(change or "exported" for change in changes.values())
 
     def _layout(self) -> Layout:
         live, redirects = [], {}
@@ -133,11 +136,9 @@ def _last_news(entry: Entry) -> datetime:
     return entry.gone_at or entry.versions[-1].fetched_at
 
 
-def _read_manifest(folder: Path) -> dict[str, dict[str, str]]:
-    """Return the file of each URL that earlier exports wrote here, by the crawls exported."""
+def _read_manifest(folder: Path) -> dict[str, str]:
+    """Return the files that earlier exports wrote here, each with its URL's key."""
     try:
-        return TypeAdapter(dict[str, dict[str, str]]).validate_json(
-            (folder / MANIFEST).read_bytes()
-        )
+        return TypeAdapter(dict[str, str]).validate_json((folder / MANIFEST).read_bytes())
     except (FileNotFoundError, ValidationError):
         return {}

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from researchbot.crawling.admission import Admission
 from researchbot.crawling.scope import Scope
-from researchbot.crawling.traps import CALENDAR_REASON, Calendars
+from researchbot.crawling.traps import Traps
 from researchbot.store.ledger import URGENT, USUAL, Ledger, Limits, Row, Update
 from researchbot.store.registry import Entry
+from researchbot.times import now
 from researchbot.urls import url_key
 
 _REMEMBERED = 100_000
@@ -70,7 +71,8 @@ class Frontier:
         self.ledger = ledger
         self.scope = scope
         self.admission = admission
-        self.calendars = Calendars()
+        self.traps = Traps()
+        self.trapped = 0
         self._follow = follow
         # Depths only fall, so a URL known at this depth or less needs no look at the ledger.
         self._known: dict[str, int] = {}
@@ -200,11 +202,16 @@ class Frontier:
         if not undecided:
             return
         if reason := self.admission.refusal(entry.url, offer.depth):
-            entry.status, entry.reason, entry.ruled_out = "skipped", reason, True
-        elif self.calendars.is_endless(entry.url, offer.found_on):
-            entry.status, entry.reason, entry.ruled_out = "skipped", CALENDAR_REASON, False
+            entry.skip(reason, now())
+            entry.ruled_out = True
+            return
+        entry.ruled_out = False
+        trap = self.traps.refusal(entry.url, offer.found_on)
+        if trap and not self.admission.is_wanted(entry.url):
+            entry.skip(trap, now())
+            self.trapped += 1
         else:
-            entry.ruled_out, row.tier = False, offer.tier
+            row.tier = offer.tier
 
 
 def _essence(entry: Entry) -> dict[str, object]:

@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from researchbot.changes import Rules, compare
-from researchbot.crawling.traps import undated_digest
+from researchbot.crawling.traps import Likeness, likeness
 from researchbot.reading import READER_VERSION, Page, ReadOptions, UnreadableError, read_page
 from researchbot.store.archive import Archive
 from researchbot.store.evidence import Capture, Evidence, sha256
-from researchbot.store.files import DamagedError
 from researchbot.store.registry import StoredLink, Version
 
 _LONGEST_STORED_URL = 16_384
@@ -31,7 +30,7 @@ class Kept:
     title: str
     flags: list[str]
     links: list[StoredLink] = field(repr=False)
-    undated_digest: bytes | None
+    likeness: Likeness
 
 
 @lru_cache
@@ -74,12 +73,11 @@ class Keeper:
 
     def _stored(self, last: Version | None, *, required: bool) -> Capture | None:
         evidence = Evidence(self.archive)
-        try:
-            return evidence.capture(last.path) if last and evidence.is_whole(last.path) else None
-        except DamagedError as error:
-            if required:
-                raise UnreadableError(f"the stored version is damaged: {error}") from None
-            return None
+        if last is not None and evidence.is_intact(last.path):
+            return evidence.capture(last.path)
+        if required:
+            raise UnreadableError("the stored version is damaged; delete its folder to refetch it")
+        return None
 
     def _read(self, capture: Capture, *, blocks: bool) -> Page:
         return read_page(capture.body, capture.headers, capture.url, self.options, blocks=blocks)
@@ -107,8 +105,8 @@ class Keeper:
 
     def _kept(self, page: Page, version: Version, *, is_new: bool) -> Kept:
         links = [StoredLink(url=url[:_LONGEST_STORED_URL], text=text) for url, text in page.links]
-        digest = undated_digest(page.url, page.markdown)
-        return Kept(version, is_new, page.title, list(page.flags), links, digest)
+        digests = likeness(page.url, page.title, page.markdown, (text for _, text in page.links))
+        return Kept(version, is_new, page.title, list(page.flags), links, digests)
 
 
 def _in_place_of(last: Version, version: Version) -> Version:

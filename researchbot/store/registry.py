@@ -16,7 +16,7 @@ from researchbot.urls import url_key
 BATCH_SIZE = 500
 
 Status = Literal["fetched", "redirected", "skipped", "failed"]
-Change = Literal["added", "changed", "removed", "moved"]
+Change = Literal["added", "changed", "removed", "moved", "dropped"]
 
 
 class StoredLink(TypedDict):
@@ -61,7 +61,9 @@ class Entry(BaseModel):
     ruled_out: bool = False
     """Whether the crawl's own options skipped it, so that other options may let it in."""
     gone_at: datetime | None = None
-    """When a stored page was removed or became a redirect."""
+    """When a stored page was removed, moved for good, or dropped by robots.txt or the options."""
+    back_at: datetime | None = None
+    """When it was last fetched again after that."""
     flags: list[str] = []
     versions: list[Version] = []
     links: list[StoredLink] = []
@@ -69,14 +71,22 @@ class Entry(BaseModel):
     @property
     def live(self) -> bool:
         """Whether the archive holds a page that, as far as we know, the site still has."""
-        return bool(self.versions) and self.gone_at is None and self.status != "skipped"
+        return bool(self.versions) and self.gone_at is None
+
+    def skip(self, reason: str, moment: datetime) -> None:
+        self.gone_at = moment if self.live else self.gone_at
+        self.status, self.reason = "skipped", reason
 
     def version_at(self, moment: datetime) -> Version | None:
         return next((v for v in reversed(self.versions) if v.fetched_at <= moment), None)
 
     def change_since(self, moment: datetime) -> Change | None:
         if self.gone_at is not None and self.gone_at >= moment:
+            if self.status == "skipped":
+                return "dropped"
             return "moved" if self.status == "redirected" else "removed"
+        if self.live and self.back_at is not None and self.back_at >= moment:
+            return "added"
         if not self.live or self.versions[-1].fetched_at < moment:
             return None
         return "added" if self.versions[0].fetched_at >= moment else "changed"

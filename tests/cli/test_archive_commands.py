@@ -118,3 +118,15 @@ def test_verify_names_a_damaged_crawl_file(crawled, cli, archive, name, content)
 def test_a_missing_archive_is_an_error(cli, command):
     result = cli(command)
     assert result.exit_code == 1 and "there is no archive" in result.stderr
+
+
+async def test_a_tree_spares_others_files_and_follows_a_second_site(
+    crawled, make_site, crawl, cli, tmp_path
+):
+    (tmp_path / "index.md").write_text("Mine.")
+    assert "is in the way" in cli("export", "-o", tmp_path).stderr
+    assert (tmp_path / "index.md").read_text() == "Mine."
+    cli("export", "-o", tmp_path / "tree")
+    await crawl(make_site({"/": page("Other")}).url("/"))
+    cli("export", "-o", tmp_path / "tree")
+    assert len(list((tmp_path / "tree").rglob("*.md"))) == 9

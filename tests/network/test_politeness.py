@@ -110,7 +110,10 @@ async def test_a_wait_beyond_the_limit_pauses_the_crawl(site, crawl, archive):
         "/": page("Home", "/a", "/b"),
         "/a": Reply(status=429, headers={"Retry-After": tomorrow}),
     }
-    spider = await crawl(site.url("/"), CONCURRENT_REQUESTS=1)
+    spider = await crawl(site.url("/"), CONCURRENT_REQUESTS=1, DOWNLOAD_DELAY=0.01)
     assert site.paths == ["/", "/a"]
     assert "asks for a wait of 86," in str(spider.failure)
     assert [waiting["url"] for waiting in stored.state(archive)["frontier"]] == [site.url("/b")]
+    site.hits.clear()
+    assert "asks for a wait" in str((await crawl(site.url("/"), DOWNLOAD_DELAY=0.01)).failure)
+    assert site.hits == []

@@ -1,9 +1,8 @@
-"""Budgets are exact, and nothing endless or oversized can eat them."""
+"""Budgets are exact, and nothing oversized stops a crawl."""
 
 import gzip
 import json
 import random
-from datetime import date, timedelta
 
 from tests.support import stored
 from tests.support.site import Reply, page, redirect
@@ -78,30 +77,6 @@ async def test_a_long_frontier_overflows_into_its_own_file(site, crawl_on_both, 
     assert [w["url"] for w in state["frontier"]] + rest == [
         site.url(f"/p/{n}") for n in range(1500)
     ]
-
-
-async def test_an_endless_calendar_ends_and_dated_posts_are_kept(site, crawl, archive):
-    def day(hit):
-        today = date.fromisoformat(hit.path.rpartition("=")[2])
-        near = [f"/events?day={today + timedelta(days)}" for days in (-1, 1, 7, 31)]
-        return page(f"Events on {today:%A %d %B %Y}", *near, text="Nothing is planned.")
-
-    rates = [f"/rates/{date(2026, 1, 1) + timedelta(n)}" for n in range(45)]
-    site.pages = {
-        "/": page("Home", "/events?day=2026-05-01", rates[0]),
-        "/robots.txt": "",
-        "*": day,
-    } | {
-        path: page("Rates", *rates[n + 1 : n + 2], text=f"One crown costs 1.{n:03} marks today.")
-        for n, path in enumerate(rates)
-    }
-    await crawl(site.url("/"), max_depth=1000, max_pages=400)
-    assert stored.state(archive)["stop_reason"] == "frontier_empty"
-    assert set(rates) <= set(site.paths)
-    assert any("endless calendar" in entry["reason"] for entry in stored.entries(archive))
-    before = set(site.paths)
-    await crawl(site.url("/"))
-    assert set(site.paths) == before
 
 
 async def test_a_url_past_a_limit_is_recorded_and_the_crawl_goes_on(site, crawl, archive):

@@ -66,3 +66,11 @@ async def test_a_refresh_starts_with_what_the_sitemap_says_has_changed(site, cra
     site.pages["/sitemap.xml"] = plain(urlset([*urls, site.url("/new")], later))
     await crawl_on_both(site.url("/"), max_pages_per_run=2)
     assert sorted(site.paths) == ["/6", "/new"]
+
+
+async def test_a_missing_sitemap_leads_nowhere_and_a_failing_one_is_mentioned(site, crawl):
+    site.pages = {"/sitemap.xml": redirect("/shop/home"), "*": page("Any")}
+    await crawl(site.url("/docs/"))
+    assert site.paths == ["/docs/"]
+    site.pages["/sitemap.xml"] = Reply(status=500)
+    assert "was not read: HTTP 500" in " ".join((await crawl(site.url("/docs/"))).summary())

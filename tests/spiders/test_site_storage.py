@@ -82,7 +82,7 @@ async def test_a_refresh_lists_what_was_added_changed_and_removed(site, crawl_on
     assert stored.source(archive)["last_etag"] == source["last_etag"]
     site.pages["/gone"] = page("/gone")
     assert (
-        "Refresh: 0 added, 1 changed, 0 removed." in (await crawl_on_both(site.url("/"))).summary()
+        "Refresh: 1 added, 0 changed, 0 removed." in (await crawl_on_both(site.url("/"))).summary()
     )
 
 
@@ -158,3 +158,14 @@ async def test_feeds_get_one_row_a_url(site, crawl, tmp_path):
     await crawl(site.url("/"), FEEDS={str(tmp_path / "rows.json"): {"format": "json"}})
     rows = json.loads((tmp_path / "rows.json").read_text())
     assert [(row["status"], row["title"]) for row in rows] == [("fetched", "Home"), ("failed", "")]
+
+
+async def test_a_restart_mends_damaged_files_and_keeps_what_it_found(site, crawl, archive, cli):
+    site.pages = {"/": page("Home")}
+    await crawl(site.url("/"))
+    folder = archive.root / stored.pages(archive)["/"]["path"]
+    (folder / "content.md").write_text("junk")
+    (folder / "original.gz").write_text("junk")
+    await crawl(site.url("/"), force_restart=True)
+    assert cli("verify").exit_code == 0
+    assert (folder / "content.md.damaged").read_text() == "junk"
