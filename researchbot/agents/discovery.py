@@ -14,6 +14,8 @@ from researchbot.store.archive import Archive
 from researchbot.store.search import search
 
 MAX_HITS = 1_000
+_NEAR = 20
+"""When no page has all of the goal's words, this many are read that have some."""
 _FORM_PAGE = re.compile(r"\b(?:search|find|filter|browse|look ?up)\b", re.IGNORECASE)
 
 
@@ -43,6 +45,8 @@ class Discovery:
             return False
         sources = [self._stored.source_hash] if self._stored else None
         hits = search(self._archive, " ".join(self._words), limit=MAX_HITS, sources=sources)
+        if not hits:
+            hits = search(self._archive, " OR ".join(self._words), limit=_NEAR, sources=sources)
         found = 0
         for rank, hit in enumerate(hits):
             why = f"the archive has it at rank {rank + 1}: {hit.snippet[:80]}"
@@ -114,11 +118,12 @@ class Discovery:
         return page
 
     def _fillings(self, page: Page, search_only: bool) -> list[forms.Filling]:
-        values = (
-            {"search": " ".join(self._words)} if search_only else self._policy.task.forms.values
+        values, words = self._policy.task.forms.values, self._words
+        fillings = (
+            forms.search_for(form, words) if search_only else forms.fill(form, values, words)
+            for form in forms.read_forms(page.document)
         )
-        usable = [f for f in forms.read_forms(page.document) if f.search_box or not search_only]
-        return [filling for form in usable if (filling := forms.fill(form, values, self._words))]
+        return [filling for filling in fillings if filling]
 
     def _send(self, page: Page, fillings: list[forms.Filling]) -> bool:
         policy, bounds = self._policy, self._navigator.bounds(page.visit.start)

@@ -107,7 +107,8 @@ class Fetcher:
                 self._count_failure(visit, error)
             raise
         self._policy.progress.pages += first
-        self._policy.sites[page.site].pages += first and visit.kind != "example"
+        if visit.kind != "example":  # An example may be on a site that is not to be read.
+            self._policy.sites[page.site].pages += first
         return page
 
     def open(self, visit: Visit, capture: Capture) -> Page:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from urllib.parse import urlencode
 
-from researchbot.agents.links import stems
+from researchbot.agents.links import stem, stems
 from researchbot.extraction import Document
 from researchbot.extraction.document import Element
 from researchbot.extraction.words import name_key
@@ -153,6 +153,15 @@ def fill(form: Form, values: Mapping[str, str], goal: list[str]) -> Filling | No
     return Filling(form, [] if problems else submissions, score, reason, problems)
 
 
+def search_for(form: Form, goal: list[str]) -> Filling | None:
+    """Put the goal in a search box. A site may match letters, so the singular is tried too."""
+    box = form.search_box
+    if not goal or box is None:
+        return None
+    queries = dict.fromkeys((" ".join(goal), " ".join(map(stem, goal))))
+    return Filling(form, [{box.name: q} for q in queries], 0.7, "it has a search box", [])
+
+
 def _choose(control: Control, wanted: str) -> list[str | None]:
     if not control.options:
         return [wanted]
@@ -179,8 +188,9 @@ def _unprompted(form: Form, goal: list[str]) -> tuple[dict[str, list[str | None]
     }
     if named := {name: found for name, found in named.items() if found}:
         return named, 0.8, "it has an option that the goal names"
-    if goal and (box := form.search_box):
-        return {box.name: [" ".join(goal)]}, 0.7, "it has a search box for the goal"
+    if search := search_for(form, goal):
+        queries = [query for each in search.submissions for query in each.values()]
+        return dict.fromkeys(search.submissions[0], queries), search.score, search.reason
     if filters:
         every = _choose(filters[0], EVERY_OPTION)[:MAX_SUBMISSIONS]
         return {filters[0].name: every}, 0.5, f"each option of {filters[0].name} may hold records"

@@ -36,6 +36,7 @@ async def test_roles_talk_only_in_multi_mode(site, extract, episodes):
     multi = await extract(site.url("/shop/"), follow=True, memory=False)
     single = await extract(site.url("/shop/"), follow=True, memory=False, mode="single")
     assert prices_of(multi.rows) == prices_of(single.rows) == KETTLES
+    assert [s.target for s in multi.trace] == [s.target for s in single.trace]
     messages = [event.data for event in episodes.events(multi.episode.id, "message")]
     roles = {"coordinator", "planner", "navigator", "extractor", "verifier", "memory"}
     assert {message["from"] for message in messages} == {step.role for step in multi.trace} == roles
@@ -140,7 +141,7 @@ async def test_a_stored_crawl_is_read_with_no_network(site, crawl, extract):
     example = {"url": site.url("/shop/steel-kettle"), "values": {"price": "25.50"}}
     run = await extract(source=site.url(), examples=[example])
     assert prices_of(run.rows) == prices
-    found = await extract(source=site.url("/shop/"), goal="glass", strategy="search-first")
+    found = await extract(source=site.url("/shop/"), goal="fine glass", strategy="search-first")
     assert prices_of(found.rows) == {"Glass kettle": "31.00"}
     assert not site.hits
 

@@ -27,6 +27,11 @@ async def test_an_example_is_bound_to_its_page_as_first_seen(site, extract):
     assert "(example): reliability" in run.steps("EXTRACT_FIELD")[0].inputs.memory_hits[0]
 
 
+async def test_an_example_may_be_on_a_sister_site(site, make_site, extract):
+    run = await extract(make_site({"/": part("ZZ-99")}).url(), **taught(site))
+    assert (run.rows[0]["thing"], run.spider.exit_code) == ("ZZ-99", 0)
+
+
 async def test_a_listed_example_costs_one_request_and_a_wrong_one_is_reported(site, extract):
     site.pages = products()
     url = site.url("/shop/steel-kettle")

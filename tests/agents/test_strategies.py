@@ -64,7 +64,8 @@ async def test_search_first_uses_the_archive_the_sitemap_and_the_search_box(site
         "/": html("Home", '<form action="/search"><input name="q"></form><a href="/a2">Lamp</a>'),
         "/sitemap.xml": plain(f"<urlset>{listed}</urlset>", "application/xml"),
         "/steel-kettle": product("Steel kettle", "25.50"),
-        "/search?q=kettles": page("Results", "/a3"),
+        "/search?q=kettles": page("No results"),
+        "/search?q=kettle": page("Results", "/a3"),
         "/a3": product("Glass kettle", "31.00"),
     }
     site.hits.clear()

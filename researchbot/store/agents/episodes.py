@@ -54,10 +54,6 @@ from researchbot.store.archive import Archive
 from researchbot.store.files import Lock
 from researchbot.times import now
 
-EPISODES_KEPT = 2_000
-DETAILS_KEPT = 200
-"""Older episodes keep their summary, and lose their trace, messages and records."""
-
 _COLUMNS = "SELECT json, status, progress FROM episodes"
 _AMONG = "(?1 = '[]' OR status IN (SELECT value FROM json_each(?1)))"
 
@@ -107,7 +103,7 @@ class Episodes:
         command = [sys.executable, "-P", "-m", "researchbot", "extract", "--episode", episode_id]
         command += ["--data", str(self.archive.root)]
         command += [f"--set={name}={value}" for name, value in (settings or {}).items()]
-        log = self._log(self.get(episode_id).id)
+        log = self.log(self.get(episode_id).id)
         log.parent.mkdir(parents=True, exist_ok=True)
         with log.open("ab") as file:
             return subprocess.Popen(
@@ -222,7 +218,7 @@ class Episodes:
         with self.database.writing():
             episode = self._read(episode_id)
             if episode.status not in ENDED and not self.lock(episode_id).is_held():
-                log = self._log(episode_id)
+                log = self.log(episode_id)
                 lines = log.read_text(errors="replace").splitlines() if log.exists() else []
                 error = f"{reason}: {lines[-1][:300]}" if lines else reason
                 changes = {"status": "failed", "error": error, "ended_at": now()}
@@ -240,25 +236,10 @@ class Episodes:
                 (episode.id, json.dumps({"status": episode.status})),
             )
 
-    def prune(self, kept: int = EPISODES_KEPT, details: int = DETAILS_KEPT) -> None:
-        """Drop what is old. The latest episode of each task keeps its summary."""
-        ended = "SELECT id FROM episodes WHERE status IN ('completed', 'failed', 'cancelled')"
-        beyond = f"{ended} ORDER BY serial DESC LIMIT -1 OFFSET ?"
-        with self.database.writing() as connection:
-            for (old,) in connection.execute(beyond, (details,)).fetchall():
-                if connection.execute("DELETE FROM events WHERE episode = ?", (old,)).rowcount:
-                    connection.execute("DELETE FROM pauses WHERE episode = ?", (old,))
-                    self._log(old).unlink(missing_ok=True)
-            connection.execute(
-                f"DELETE FROM episodes WHERE id IN ({beyond})"
-                " AND serial NOT IN (SELECT max(serial) FROM episodes GROUP BY task_key)",
-                (kept,),
-            )
-
     def lock(self, episode_id: str) -> Lock:
         return self.archive.lock(f"episodes/{episode_id}")
 
-    def _log(self, episode_id: str) -> Path:
+    def log(self, episode_id: str) -> Path:
         return self.archive.cache / "episodes" / f"{episode_id}.log"
 
     def _read(self, episode_id: str) -> Episode:

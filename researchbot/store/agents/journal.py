@@ -10,6 +10,9 @@ from researchbot.store.agents.episodes import Episodes
 from researchbot.store.agents.models import EventKind, Pause, Progress, Verdict
 from researchbot.times import now
 
+EPISODES_KEPT = 2_000
+EVENTS_KEPT = 300_000
+"""An episode that ended this many events ago keeps its summary, and loses its events."""
 _BATCH = 1_000
 
 
@@ -86,7 +89,26 @@ class Journal:
     def close(self, **changes: Any) -> None:
         try:
             self.update(ended_at=now(), **changes)
-            self._episodes.prune()
+            prune(self._episodes)
         finally:
             self._lock.path.unlink(missing_ok=True)
             self._lock.release()
+
+
+def prune(episodes: Episodes, kept: int = EPISODES_KEPT, events: int = EVENTS_KEPT) -> None:
+    """Drop what is old. Each task's latest episode stays whole."""
+    ended = (
+        "SELECT id, (SELECT max(id) FROM events WHERE episode = episodes.id) FROM episodes"
+        " WHERE status IN ('completed', 'failed', 'cancelled')"
+        " AND serial NOT IN (SELECT max(serial) FROM episodes GROUP BY task_key)"
+        " ORDER BY serial DESC"
+    )
+    with episodes.database.writing() as connection:
+        (latest,) = connection.execute("SELECT max(id) FROM events").fetchone()
+        for place, (old, last_event) in enumerate(connection.execute(ended).fetchall()):
+            if last_event and (place >= kept or last_event <= latest - events):
+                connection.execute("DELETE FROM events WHERE episode = ?", (old,))
+                connection.execute("DELETE FROM pauses WHERE episode = ?", (old,))
+                episodes.log(old).unlink(missing_ok=True)
+            if place >= kept:
+                connection.execute("DELETE FROM episodes WHERE id = ?", (old,))

@@ -7,7 +7,7 @@ import pytest
 from researchbot.errors import ResearchbotError
 from researchbot.extraction import make_task
 from researchbot.store.agents.episodes import Episodes, NotWaitingError, UnknownEpisodeError
-from researchbot.store.agents.journal import Journal
+from researchbot.store.agents.journal import Journal, prune
 from researchbot.store.agents.models import Verdict
 from researchbot.store.files import DamagedError, NewerFormatError
 
@@ -72,9 +72,9 @@ def test_an_episode_runs_once_and_a_cancelled_one_never(episodes):
 
 def test_old_episodes_are_pruned(episodes, archive):
     names = [run_one(archive, 1) for _ in range(4)]
-    episodes.prune(kept=3, details=1)
+    prune(episodes, kept=2, events=5)
     assert [episode.id for episode in episodes.latest()] == names[:0:-1]
-    assert [len(episodes.records(name)) for name in names] == [0, 0, 0, 1]
+    assert [len(episodes.records(name)) for name in names] == [0, 0, 1, 1]
 
 
 def test_a_newer_or_damaged_file_is_refused_untouched(archive):
