@@ -132,7 +132,9 @@ class Review:
             return reading
         if len(anew.records) == len(reading.records):
             for old, new in zip(reading.records, anew.records, strict=True):
-                new.answers |= {each: old.answers[each] for each in settled - {name}}
+                # What this page lacks may have come from another.
+                kept = {*settled, *new.missing} - {name}
+                new.answers |= {each: old.answers[each] for each in kept}
         found = anew.extraction
         found.learned = [rule for rule in found.learned if rule.field not in {name, *settled}]
         found.relearned = [each for each in found.relearned if each.field != name]

@@ -54,7 +54,8 @@ class ExtractSpider(BaseSpider):
         memory = open_memory(self.episodes.database, settings) if choices.memory else None
         web = SpiderWeb(self, render=choices.render)
         # In the base list, they stay when a user sets EXTENSIONS.
-        ours = {_STOCK_FEEDS: None, RecordFeeds: 0, **dict.fromkeys(EXTENSIONS, 100)}
+        ours: dict[Any, int | None] = {_STOCK_FEEDS: None, RecordFeeds: 0}
+        ours |= dict.fromkeys(EXTENSIONS, 100)
         settings["EXTENSIONS_BASE"] = settings.getdict("EXTENSIONS_BASE") | ours
 
         self.journal = Journal(self.episodes, (queued or self.episodes.create(task, choices)).id)
