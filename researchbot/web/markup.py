@@ -14,7 +14,7 @@ from researchbot.urls import url_key
 _MAX_DEPTH = 30
 # The reader writes these where Markdown has no syntax. Text that looks like them is escaped.
 _BARE_TAG = re.compile(r"<(/?)(em|strong|del|s|sub|sup|code|br)>")
-_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("html_block")
+_PARSER = MarkdownIt("js-default", {"html": True}).disable("html_block")
 
 
 class Node(BaseModel):

@@ -16,7 +16,8 @@ from researchbot.web.options import ServerOptions
 
 logger = logging.getLogger(__name__)
 
-_TICK_SECONDS = 0.2
+_BUSY_SECONDS = 0.1
+_IDLE_SECONDS = 1
 
 
 class Runner:
@@ -53,7 +54,7 @@ class Runner:
                 if str(error) != last_fault:
                     logger.error("Episodes can't be started: %s", error)
                 last_fault = str(error)
-            self._woken.wait(_TICK_SECONDS)
+            self._woken.wait(_BUSY_SECONDS if self._processes else _IDLE_SECONDS)
 
     def _reap(self, episodes: Episodes) -> None:
         for episode_id, process in list(self._processes.items()):

@@ -75,6 +75,8 @@ def test_a_review_episode_is_watched_and_corrected(browse, serve, shop):
         rows = widget("Records").get_by_role("row")
         expect(rows).to_contain_text(["price", "Copper kettle49.00", "Glass kettle35.00"])
         expect(widget("Role timeline")).to_contain_text("person")
+        widget("Thought stream").scroll_into_view_if_needed()
+        expect(widget("Thought stream").locator("ol > li").last).to_be_in_viewport()
         expect(widget("Strategy performance")).to_contain_text("1/1")
         expect(page.locator(".heading")).to_contain_text("completed")
         with page.expect_download() as download:

@@ -36,7 +36,7 @@ def test_structure_is_kept_and_markup_is_text():
 
 
 def test_deep_nesting_keeps_its_text():
-    tree = markdown_tree("> " * 15 + "<em>" * 5_000 + "deep", BASE)
+    tree = markdown_tree("> " * 60 + "<em>" * 5_000 + "deep", BASE)
     assert "deep" in tree.model_dump_json()
 
 

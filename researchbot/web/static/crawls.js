@@ -4,12 +4,22 @@ import { badge, bare, button, command, empty, figure, filter, heading, meter } f
 import { number, outside, pageLink, pager, plural, problems, spaced, table } from "./parts.js";
 import { tabs, twoLines, when } from "./parts.js";
 
-const SHOWN = { fetched: "Stored", failed: "Failed", skipped: "Skipped", redirected: "Redirected", changed: "Changed" };
+const SHOWN = {
+  fetched: "Stored",
+  failed: "Failed",
+  skipped: "Skipped",
+  redirected: "Redirected",
+  changed: "Changed",
+};
 
 function progress(crawl) {
-  const done = crawl.visited_count + crawl.redirected_count + crawl.skipped_count + crawl.failed_count;
+  const done =
+    crawl.visited_count + crawl.redirected_count + crawl.skipped_count + crawl.failed_count;
   const total = done + crawl.left;
-  return [meter(total ? done / total : 0, "Progress"), h("small", `${number(done)} of ${plural(total, "URL")}`)];
+  return [
+    meter(total ? done / total : 0, "Progress"),
+    h("small", `${number(done)} of ${plural(total, "URL")}`),
+  ];
 }
 
 function standing(crawl) {
@@ -18,7 +28,8 @@ function standing(crawl) {
 }
 
 export function crawlTable(rows) {
-  const link = (crawl, text, show) => h("a", { href: route(`/crawls/${crawl.source_hash}`, { show }) }, text);
+  const link = (crawl, text, show) =>
+    h("a", { href: route(`/crawls/${crawl.source_hash}`, { show }) }, text);
   const count = (show) => (crawl) => {
     const urls = crawl[`${show}_count`];
     return urls ? link(crawl, number(urls), show) : "0";
@@ -40,20 +51,29 @@ export async function crawls({ query, signal }) {
   const none = () =>
     query.q
       ? empty("No crawl matches", "Try another part of its URL.")
-      : empty("No crawls yet", "Start one in a terminal, and follow it here.", command("researchbot crawl URL"));
+      : empty(
+          "No crawls yet",
+          "Start one in a terminal, and follow it here.",
+          command("researchbot crawl URL"),
+        );
   const draw = (data) => [
     problems(data.problems),
     h("div.card", data.items.length ? crawlTable(data.items) : none()),
     pager("/crawls", query, data),
   ];
   return [
-    heading("Crawls", "As of each crawl's last checkpoint.", filter("/crawls", query, "Filter by URL")),
+    heading(
+      "Crawls",
+      "As of each crawl's last checkpoint.",
+      filter("/crawls", query, "Filter by URL"),
+    ),
     await live(signal, () => get("/ui/crawls", query), draw),
   ];
 }
 
 function entryTable(show, rows) {
-  const address = (entry) => (entry.versions ? pageLink(entry.url) : outside(entry.url, bare(entry.url)));
+  const address = (entry) =>
+    entry.versions ? pageLink(entry.url) : outside(entry.url, bare(entry.url));
   const foundOn = (entry) => (entry.found_on ? pageLink(entry.found_on) : "–");
   if (show === "redirected") {
     const target = (entry) => entry.redirects_to && pageLink(entry.redirects_to);
@@ -65,7 +85,10 @@ function entryTable(show, rows) {
   return table(
     {
       Page: (entry) => twoLines(pageLink(entry.url, entry.title || undefined), bare(entry.url)),
-      Stored: (entry) => [entry.stored_at && when(entry.stored_at), entry.gone_at && [" ", badge("removed", "gone")]],
+      Stored: (entry) => [
+        entry.stored_at && when(entry.stored_at),
+        entry.gone_at && [" ", badge("removed", "gone")],
+      ],
       "#Versions": (entry) => number(entry.versions),
     },
     rows,
@@ -78,7 +101,12 @@ export async function crawl({ id, query, signal }) {
   const summary = ({ crawl }) => [
     heading(
       bare(crawl.url),
-      ["Updated ", when(crawl.updated_at), crawl.out_of_scope_count > 0 && ` · ${plural(crawl.out_of_scope_count, "URL")} out of scope`],
+      [
+        "Updated ",
+        when(crawl.updated_at),
+        crawl.out_of_scope_count > 0 &&
+          ` · ${plural(crawl.out_of_scope_count, "URL")} out of scope`,
+      ],
       button("Search it", route("/search", { source: id })),
       button("Extract from it", route("/episodes/new", { source: crawl.url })),
     ),
@@ -86,13 +114,22 @@ export async function crawl({ id, query, signal }) {
     h(
       "div.figures",
       figure(crawl.visited_count, "Stored", route(path)),
-      figure(crawl.failed_count, "Failed", route(path, { show: "failed" }), crawl.failed_count ? ".warn" : ""),
+      figure(
+        crawl.failed_count,
+        "Failed",
+        route(path, { show: "failed" }),
+        crawl.failed_count ? ".warn" : "",
+      ),
       figure(crawl.skipped_count, "Skipped", route(path, { show: "skipped" })),
       figure(crawl.redirected_count, "Redirected", route(path, { show: "redirected" })),
       figure(crawl.left, "Left to fetch"),
     ),
   ];
-  const none = () => empty("Nothing here", `${SHOWN[show]} URLs ${query.q ? "that match " : ""}would be listed here.`);
+  const none = () =>
+    empty(
+      "Nothing here",
+      `${SHOWN[show]} URLs ${query.q ? "that match " : ""}would be listed here.`,
+    );
   const entries = (data) => [
     problems(data.problems),
     h("div.card", data.items.length ? entryTable(show, data.items) : none()),
@@ -102,5 +139,13 @@ export async function crawl({ id, query, signal }) {
     live(signal, () => get(`/ui${path}`, { limit: 1 }), summary),
     live(signal, () => get(`/ui${path}`, query), entries),
   ]);
-  return [top, h("div.toolbar", tabs(path, query, SHOWN), filter(path, query, "Filter by URL, title or reason")), list];
+  return [
+    top,
+    h(
+      "div.toolbar",
+      tabs(path, query, SHOWN),
+      filter(path, query, "Filter by URL, title or reason"),
+    ),
+    list,
+  ];
 }

@@ -14,7 +14,8 @@ function type(schema) {
   if (schema.anyOf) return schema.anyOf.map((one, at) => [at > 0 && " or ", type(one)]);
   if (schema.enum || schema.const) return (schema.enum ?? [schema.const]).join(" | ");
   if (schema.type === "array") return ["list of ", type(schema.items)];
-  if (typeof schema.additionalProperties === "object") return ["map to (", type(schema.additionalProperties), ")"];
+  if (typeof schema.additionalProperties === "object")
+    return ["map to (", type(schema.additionalProperties), ")"];
   return schema.format ?? schema.type ?? "any";
 }
 
@@ -23,7 +24,8 @@ function keys(rows) {
     {
       Name: (row) => twoLines(h("code", row.name), prose(row.schema.description)),
       Type: (row) => type(row.schema),
-      Default: (row) => (row.required ? badge("required") : JSON.stringify(row.schema.default) ?? "–"),
+      Default: (row) =>
+        row.required ? badge("required") : (JSON.stringify(row.schema.default) ?? "–"),
     },
     rows,
   );
@@ -37,7 +39,11 @@ function trial(path, method, parameters, body) {
     .map(({ name, required }) => field(name, h("input", { name, required })));
   async function send({ body, episode_id: id, ...query }) {
     const url = withQuery(path.replace("{episode_id}", encodeURIComponent(id)), query);
-    const response = await fetch(url, { method, body, headers: { "Content-Type": "application/json" } });
+    const response = await fetch(url, {
+      method,
+      body,
+      headers: { "Content-Type": "application/json" },
+    });
     fill(output, `${response.status} ${response.statusText}\n\n`).hidden = false;
     if (response.headers.get("Content-Type") === "application/json") {
       output.append(JSON.stringify(await response.json(), null, 2));
@@ -47,15 +53,24 @@ function trial(path, method, parameters, body) {
     }
   }
   const editor = body && field("Body", h("textarea.code", { name: "body", rows: 8 }, example));
-  const content = form([inputs.length > 0 && h("div.row", inputs), editor], h("button.primary", "Send"), send);
+  const content = form(
+    [inputs.length > 0 && h("div.row", inputs), editor],
+    h("button.primary", "Send"),
+    send,
+  );
   return h("details", h("summary", "Try it"), h("div.stack", content, output));
 }
 
-function operation(path, method, { summary, description, parameters = [], requestBody, responses }) {
+function operation(
+  path,
+  method,
+  { summary, description, parameters = [], requestBody, responses },
+) {
   const json = (part) => part?.content?.["application/json"]?.schema;
   const given = json(requestBody);
   const body = given?.$ref ? schemas[nameOf(given)] : given;
-  const answer = ([status, part]) => h("li", `${status}: `, json(part) ? type(json(part)) : part.description);
+  const answer = ([status, part]) =>
+    h("li", `${status}: `, json(part) ? type(json(part)) : part.description);
   const content = [
     h("p", h("code.command", `${method} ${path}`)),
     h("p", prose(description)),
@@ -69,7 +84,10 @@ function operation(path, method, { summary, description, parameters = [], reques
 
 function properties({ description, properties, required = [] }) {
   const row = ([name, schema]) => ({ name, schema, required: required.includes(name) });
-  return [description && h("p.muted", prose(description)), keys(Object.entries(properties).map(row))];
+  return [
+    description && h("p.muted", prose(description)),
+    keys(Object.entries(properties).map(row)),
+  ];
 }
 
 function model([name, schema]) {
@@ -79,7 +97,15 @@ function model([name, schema]) {
 }
 
 const operations = Object.entries(spec.paths).flatMap(([path, methods]) =>
-  Object.entries(methods).map(([method, details]) => operation(path, method.toUpperCase(), details)),
+  Object.entries(methods).map(([method, details]) =>
+    operation(path, method.toUpperCase(), details),
+  ),
 );
-const title = heading(`API ${spec.info.version}`, prose(spec.info.description), h("a.button", { href: "/openapi.json" }, "openapi.json"));
-document.querySelector("main").append(title, ...operations, h("h2", "Schemas"), ...Object.entries(schemas).map(model));
+const title = heading(
+  `API ${spec.info.version}`,
+  prose(spec.info.description),
+  h("a.button", { href: "/openapi.json" }, "openapi.json"),
+);
+document
+  .querySelector("main")
+  .append(title, ...operations, h("h2", "Schemas"), ...Object.entries(schemas).map(model));

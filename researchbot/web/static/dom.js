@@ -13,7 +13,8 @@ export function h(name, ...children) {
   for (const [key, value] of Object.entries(attributes)) {
     if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
     else if (key === "style") Object.assign(element.style, value);
-    else if (value !== false && value != null) element.setAttribute(key, value === true ? "" : value);
+    else if (value !== false && value != null)
+      element.setAttribute(key, value === true ? "" : value);
   }
   return fill(element, children);
 }
@@ -38,7 +39,8 @@ export function field(label, control, hint) {
 
 /** `options` maps each value to its label. */
 export function select(attributes, options, chosen) {
-  const option = ([value, label]) => h("option", { value, selected: value === String(chosen) }, label);
+  const option = ([value, label]) =>
+    h("option", { value, selected: value === String(chosen) }, label);
   return h("select", attributes, Object.entries(options).map(option));
 }
 

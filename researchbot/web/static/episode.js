@@ -3,21 +3,50 @@
 import { Offline, get, pause, post, redraw, showOffline } from "./api.js";
 import { fill, form, h } from "./dom.js";
 import { planSteps } from "./episodes.js";
-import { badge, bare, button, card, heading, number, outside, percent, plural, when } from "./parts.js";
+import {
+  badge,
+  bare,
+  button,
+  card,
+  heading,
+  number,
+  outside,
+  percent,
+  plural,
+  when,
+} from "./parts.js";
 import { confidences, question } from "./review.js";
 import { feed, message, strategyChart, thought, timeline } from "./widgets.js";
 
 const PAGE = 50;
 const TIMELINE_PAGE = 1000;
+const UNASKED = "This episode asks no questions. To override values, start one that asks.";
 const ENDED = ["completed", "failed", "cancelled"];
 
 function top(state) {
   const { pages, failed, queued } = state.progress;
-  const facts = [plural(pages, "page"), failed && `${number(failed)} failed`, queued && `${number(queued)} to read`, plural(state.total, "record")];
-  const subtitle = [badge(state.status), " ", facts.filter(Boolean).join(" · "), " · ", when(state.created_at), " · ", h("code", state.episode_id)];
+  const facts = [
+    plural(pages, "page"),
+    failed && `${number(failed)} failed`,
+    queued && `${number(queued)} to read`,
+    plural(state.total, "record"),
+  ];
+  const subtitle = [
+    badge(state.status),
+    " ",
+    facts.filter(Boolean).join(" · "),
+    " · ",
+    when(state.created_at),
+    " · ",
+    h("code", state.episode_id),
+  ];
   const cancel = () => post("/agents/override", { episode_id: state.episode_id, action: "cancel" });
   return [
-    heading(bare(state.title), subtitle, !ENDED.includes(state.status) && form([], h("button", "Cancel episode"), cancel)),
+    heading(
+      bare(state.title),
+      subtitle,
+      !ENDED.includes(state.status) && form([], h("button", "Cancel episode"), cancel),
+    ),
     state.error && h("p.notice.bad", { role: "alert" }, state.error),
     state.status === "queued" && h("p.notice", "The episode starts as soon as a place is free."),
   ];
@@ -33,17 +62,35 @@ function recordTable(records) {
     return h("td", { title }, String(value), doubt);
   }
   const row = (record) =>
-    h("tr", names.map((name) => cell(record, name)), h("td", outside(record._url, bare(record._url))));
-  const head = h("tr", [...names, "Page"].map((name) => h("th", { scope: "col" }, name)));
-  return h("div.scroll", { tabindex: "0" }, h("table.records", h("thead", head), h("tbody", records.map(row))));
+    h(
+      "tr",
+      names.map((name) => cell(record, name)),
+      h("td", outside(record._url, bare(record._url))),
+    );
+  const head = h(
+    "tr",
+    [...names, "Page"].map((name) => h("th", { scope: "col" }, name)),
+  );
+  return h(
+    "div.scroll",
+    { tabindex: "0" },
+    h("table.records", h("thead", head), h("tbody", records.map(row))),
+  );
 }
 
 function records(state, offset, turnTo) {
-  const none = ENDED.includes(state.status) ? "This episode has no records." : "Records appear here as they are verified.";
-  if (!state.total) return card("Records", h("p.muted", none));
+  const none = ENDED.includes(state.status)
+    ? "This episode has no records."
+    : "Records appear here as they are verified.";
+  const dropped =
+    state.progress.records > 0 && "Only recent episodes keep their records and trace.";
+  if (!state.total) return card("Records", h("p.muted", dropped || none));
   const step = (text, to) => h("button", { onclick: () => turnTo(to) }, text);
   const range = `${number(offset + 1)}–${number(offset + state.records.length)} of ${number(state.total)}`;
-  const steps = [offset > 0 && step("Previous", offset - PAGE), state.next_offset && step("Next", state.next_offset)];
+  const steps = [
+    offset > 0 && step("Previous", offset - PAGE),
+    state.next_offset && step("Next", state.next_offset),
+  ];
   const pages = state.total > PAGE && h("div.pager", h("span.muted", range), steps);
   const download = button("Download CSV", `/api/ui/episodes/${state.episode_id}/records.csv`);
   return card("Records", [recordTable(state.records), pages], download);
@@ -62,23 +109,33 @@ function region(name = "div") {
 export async function episode({ id, signal }) {
   const choices = await get("/ui/choices");
   const [thoughts, messages] = [feed("Decisions", thought), feed("Messages", message)];
-  const [head, asked, sure, lanes, chart, table, plan] = ["div.stack", ...Array(6).fill("div")].map(region);
+  const [head, asked, sure, lanes, chart, table, plan] = ["div.stack", ...Array(6).fill("div")].map(
+    region,
+  );
   const [fields, spans] = [new Map(), []];
   let [offset, stale, strategies, status] = [0, true];
 
   async function refresh() {
     const state = await get(`/agents/state/${id}`, { offset, limit: PAGE });
-    for (let more = true; more && !signal.aborted; ) {
-      const found = await get(`/ui/episodes/${id}/timeline`, { after: spans.at(-1)?.last_event, limit: TIMELINE_PAGE });
+    for (let more = true; more && !signal.aborted;) {
+      const found = await get(`/ui/episodes/${id}/timeline`, {
+        after: spans.at(-1)?.last_event,
+        limit: TIMELINE_PAGE,
+      });
       spans.push(...found);
       more = found.reduce((sum, span) => sum + span.actions, 0) === TIMELINE_PAGE;
     }
     // Memory may be in Redis. Without it, the rest is still worth seeing.
-    if (status !== state.status) strategies = await get("/ui/strategies").catch((error) => error.message);
+    if (status !== state.status)
+      strategies = await get("/ui/strategies").catch((error) => error.message);
     status = state.status;
-    if (state.mode === "single") fill(messages.note, "One policy does all the work, so there are no messages.");
+    if (state.mode === "single")
+      fill(messages.note, "One policy does all the work, so there are no messages.");
     head.show({ ...state, records: null }, top);
-    asked.show(state.pending, (pending) => pending && question(id, pending, choices));
+    const idle = state.intervention === "off" ? UNASKED : "Nothing is waiting for your answer.";
+    asked.show(state.pending, (pending) =>
+      pending ? question(id, pending, choices) : h("small", idle),
+    );
     sure.show([...fields], () => confidences(fields));
     lanes.show(spans.length, () => timeline(spans));
     chart.show([strategies, state.plan?.strategy], ([rows, current]) =>
@@ -141,7 +198,11 @@ export async function episode({ id, signal }) {
     table.element,
     h(
       "div.widgets",
-      h("div.stack", card("Role timeline", lanes.element), card("Strategy performance", chart.element)),
+      h(
+        "div.stack",
+        card("Role timeline", lanes.element),
+        card("Strategy performance", chart.element),
+      ),
       card("Message feed", messages.content, messages.count),
     ),
     plan.element,

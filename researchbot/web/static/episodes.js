@@ -16,14 +16,21 @@ export async function episodes({ query, signal }) {
     "#Records": (row) => number(row.records),
   };
   const none = () =>
-    empty("No extractions yet", "Give a URL and the names of the fields. Runs from a terminal appear here too.", start());
+    empty(
+      "No extractions yet",
+      "Give a URL and the names of the fields. Runs from a terminal appear here too.",
+      start(),
+    );
   const draw = ([data, strategies]) => [
     h("div.card", data.items.length ? table(columns, data.items) : none()),
     pager("/episodes", query, data),
     data.total > 0 && card("Strategy performance", strategyChart(strategies)),
   ];
   const load = () => Promise.all([get("/ui/episodes", query), get("/ui/strategies")]);
-  return [heading("Extractions", "Each run of a task is an episode.", start()), await live(signal, load, draw, 2000)];
+  return [
+    heading("Extractions", "Each run of a task is an episode.", start()),
+    await live(signal, load, draw, 2000),
+  ];
 }
 
 export function planSteps(plan) {
@@ -44,14 +51,32 @@ function task({ action, urls, pages, ...values }) {
 export async function newEpisode({ query }) {
   const choices = await get("/ui/choices");
   const preview = h("div.narrow", { "aria-live": "polite" });
-  const urls = h("textarea", { name: "urls", rows: 3, required: true, "data-focus": true, placeholder: "https://shop.example/kettles/" });
+  const urls = h("textarea", {
+    name: "urls",
+    rows: 3,
+    required: true,
+    "data-focus": true,
+    placeholder: "https://shop.example/kettles/",
+  });
   const asking = { off: "Never", review: "When in doubt", strict: "At every step" };
   const fields = [
     query.source
-      ? field("Stored crawl", h("input", { name: "source", required: true, value: query.source }), "It is read from the archive. Nothing is fetched.")
+      ? field(
+          "Stored crawl",
+          h("input", { name: "source", required: true, value: query.source }),
+          "It is read from the archive. Nothing is fetched.",
+        )
       : field("Pages", urls, "One URL a line."),
-    field("Fields", h("input", { name: "fields", placeholder: "name, price, availability" }), "Separate them with commas. With none, the agents propose some."),
-    field("Goal", h("input", { name: "goal" }), "Optional. It guides the agents when they follow links."),
+    field(
+      "Fields",
+      h("input", { name: "fields", placeholder: "name, price, availability" }),
+      "Separate them with commas. With none, the agents propose some.",
+    ),
+    field(
+      "Goal",
+      h("input", { name: "goal" }),
+      "Optional. It guides the agents when they follow links.",
+    ),
     h(
       "div.row",
       field("Records on a page", select({ name: "records" }, { one: "One", many: "Many" })),
@@ -73,6 +98,13 @@ export async function newEpisode({ query }) {
       location.hash = `#/episodes/${(await post("/agents/run", task(values))).episode_id}`;
     }
   }
-  const actions = [h("button.primary", "Start"), h("button", { name: "action", value: "plan" }, "Show the plan")];
-  return [heading("New extraction", "Name the fields, and the agents find them."), h("div.card.narrow", form(fields, actions, submit)), preview];
+  const actions = [
+    h("button.primary", "Start"),
+    h("button", { name: "action", value: "plan" }, "Show the plan"),
+  ];
+  return [
+    heading("New extraction", "Name the fields, and the agents find them."),
+    h("div.card.narrow", form(fields, actions, submit)),
+    preview,
+  ];
 }

@@ -9,12 +9,25 @@ import { sourceTable } from "./sources.js";
 const all = (href, text) => h("a", { href }, text);
 
 function welcome() {
-  const step = (title, text, way) => h("section.card.stack", h("h2", title), h("p.muted", text), h("div", way));
+  const step = (title, text, way) =>
+    h("section.card.stack", h("h2", title), h("p.muted", text), h("div", way));
   return h(
     "div.steps",
-    step("Watch a source", "Name a page or a site. You hear of real changes, and not of noise.", button("Add a source", "#/sources/new", ".primary")),
-    step("Archive a site", "Crawl it from a terminal. Its pages are then here to read and search.", command("researchbot crawl URL")),
-    step("Extract facts", "Name the fields. The agents find them, and say why they chose each.", button("Start an extraction", "#/episodes/new")),
+    step(
+      "Watch a source",
+      "Name a page or a site. You hear of real changes, and not of noise.",
+      button("Add a source", "#/sources/new", ".primary"),
+    ),
+    step(
+      "Archive a site",
+      "Crawl it from a terminal. Its pages are then here to read and search.",
+      command("researchbot crawl URL"),
+    ),
+    step(
+      "Extract facts",
+      "Name the fields. The agents find them, and say why they chose each.",
+      button("Start an extraction", "#/episodes/new"),
+    ),
   );
 }
 
@@ -47,7 +60,12 @@ function draw(data) {
     h(
       "div.figures",
       figure(data.source_count, "Active sources", "#/sources"),
-      figure(data.attention_count, "Need attention", "#/sources?show=attention", data.attention_count ? ".warn" : ""),
+      figure(
+        data.attention_count,
+        "Need attention",
+        "#/sources?show=attention",
+        data.attention_count ? ".warn" : "",
+      ),
       figure(data.week_change_count, "Changes in 7 days", "#/changes"),
       figure(data.page_count, "Pages stored", "#/crawls"),
       figure(data.active_episode_count, "Active extractions", "#/episodes"),
@@ -55,13 +73,17 @@ function draw(data) {
     card("Latest changes", changes.length ? changes : quiet, all("#/changes", "All changes")),
     data.attention.length > 0 &&
       card("Needs attention", sourceTable(data.attention), all("#/sources", "All sources")),
-    data.crawls.length > 0 && card("Crawls", crawlTable(data.crawls), all("#/crawls", "All crawls")),
+    data.crawls.length > 0 &&
+      card("Crawls", crawlTable(data.crawls), all("#/crawls", "All crawls")),
     data.runs.length > 0 && card("Latest runs", runs(data.runs)),
   ];
 }
 
 export async function overview({ signal }) {
   const today = new Date().toLocaleDateString(undefined, { dateStyle: "full" });
-  const actions = [button("Add a source", "#/sources/new"), button("New extraction", "#/episodes/new")];
+  const actions = [
+    button("Add a source", "#/sources/new"),
+    button("New extraction", "#/episodes/new"),
+  ];
   return [heading("Overview", today, actions), await live(signal, () => get("/ui/overview"), draw)];
 }

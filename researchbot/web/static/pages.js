@@ -5,7 +5,9 @@ import { bare, button, card, date, empty, filter, heading, outside } from "./par
 import { pageLink, pager, sentence, tabs, when } from "./parts.js";
 
 const TAGS = new Set(
-  "div p h1 h2 h3 h4 h5 h6 ul ol li blockquote pre code em strong s del sub sup br hr table thead tbody tr th td".split(" "),
+  "div p h1 h2 h3 h4 h5 h6 ul ol li blockquote pre code em strong s del sub sup br hr table thead tbody tr th td".split(
+    " ",
+  ),
 );
 
 function element(node) {
@@ -20,20 +22,42 @@ function element(node) {
 function snippet(hit) {
   const characters = [...hit.snippet]; // The server counts characters, not UTF-16 units.
   const edges = [0, ...hit.marks.flat(), characters.length];
-  return edges.slice(1).map((end, at) => h(at % 2 ? "mark" : "span", characters.slice(edges[at], end).join("")));
+  return edges
+    .slice(1)
+    .map((end, at) => h(at % 2 ? "mark" : "span", characters.slice(edges[at], end).join("")));
 }
 
 async function results(query) {
   if (!query.q) {
-    const syntax = ['"a phrase"', "prefix*", "-without", "this OR that"].map((text) => h("code.command", text));
-    return h("div.card", empty("Search every stored page", "A page must have all the words. You can also write:", h("div.actions", syntax)));
+    const syntax = ['"a phrase"', "prefix*", "-without", "this OR that"].map((text) =>
+      h("code.command", text),
+    );
+    return h(
+      "div.card",
+      empty(
+        "Search every stored page",
+        "A page must have all the words. You can also write:",
+        h("div.actions", syntax),
+      ),
+    );
   }
   const result = (hit) =>
-    h("article.hit", h("h2", pageLink(hit.url, hit.title || undefined)), h("small", bare(hit.url), " · ", when(hit.fetched_at)), h("p", snippet(hit)));
+    h(
+      "article.hit",
+      h("h2", pageLink(hit.url, hit.title || undefined)),
+      h("small", bare(hit.url), " · ", when(hit.fetched_at)),
+      h("p", snippet(hit)),
+    );
   try {
     const data = await get("/ui/search", query);
-    const none = empty("No page matches", "Try fewer words, or a prefix such as vacu*. Only crawled pages are searched.");
-    return [h("div.card", data.items.length ? data.items.map(result) : none), pager("/search", query, data, 20)];
+    const none = empty(
+      "No page matches",
+      "Try fewer words, or a prefix such as vacu*. Only crawled pages are searched.",
+    );
+    return [
+      h("div.card", data.items.length ? data.items.map(result) : none),
+      pager("/search", query, data, 20),
+    ];
   } catch (error) {
     return h("p.notice.bad", { role: "alert" }, sentence(error.message));
   }
@@ -51,27 +75,51 @@ export async function search({ query }) {
 function versionList(stored, query) {
   const item = (version, at) => {
     const href = route("/page", { url: stored.url, version: at + 1, show: query.show });
-    const attributes = { href, id: `version-${at}`, "aria-current": at + 1 === stored.version && "true" };
-    const confirmed = version.last_seen !== version.first_seen && h("small", "confirmed ", when(version.last_seen));
-    return h("li", h("a", attributes, `Version ${at + 1}`, h("small", date(version.first_seen)), confirmed));
+    const attributes = {
+      href,
+      id: `version-${at}`,
+      "aria-current": at + 1 === stored.version && "true",
+    };
+    const confirmed =
+      version.last_seen !== version.first_seen && h("small", "confirmed ", when(version.last_seen));
+    return h(
+      "li",
+      h("a", attributes, `Version ${at + 1}`, h("small", date(version.first_seen)), confirmed),
+    );
   };
   return h("ol.versions", stored.versions.map(item).reverse());
 }
 
 function comparison(stored, query) {
   if (stored.version === 1) {
-    return h("div.card", empty("This is the first version", "There is nothing earlier to compare it with."));
+    return h(
+      "div.card",
+      empty("This is the first version", "There is nothing earlier to compare it with."),
+    );
   }
   const before = query.before ?? stored.version - 1;
   const earlier = stored.versions.slice(0, stored.version - 1);
-  const options = earlier.map((version, at) => [at + 1, `Version ${at + 1}, ${date(version.first_seen)}`]);
-  const onchange = (event) => (location.hash = route("/page", { ...query, before: event.target.value }));
-  const choice = field("Compared with", select({ id: "before", onchange }, Object.fromEntries(options), before));
-  return h("div.card.stack", choice, difference("/ui/diff", { url: stored.url, before, after: stored.version }, 100));
+  const options = earlier.map((version, at) => [
+    at + 1,
+    `Version ${at + 1}, ${date(version.first_seen)}`,
+  ]);
+  const onchange = (event) =>
+    (location.hash = route("/page", { ...query, before: event.target.value }));
+  const choice = field(
+    "Compared with",
+    select({ id: "before", onchange }, Object.fromEntries(options), before),
+  );
+  return h(
+    "div.card.stack",
+    choice,
+    difference("/ui/diff", { url: stored.url, before, after: stored.version }, 100),
+  );
 }
 
 function text(stored) {
-  const cut = stored.cut_short && h("p.notice", "This is the start of a long page. The download has all of it.");
+  const cut =
+    stored.cut_short &&
+    h("p.notice", "This is the start of a long page. The download has all of it.");
   const blank = empty("This page has no text", "Its original bytes are kept in its folder.");
   return [cut, h("article.card.prose", stored.content.children ? element(stored.content) : blank)];
 }
@@ -89,8 +137,16 @@ export async function page({ query }) {
     h("dd", h("code", stored.content_hash)),
   );
   return [
-    heading(stored.title || bare(stored.url), outside(stored.url, stored.url), button("Download Markdown", download)),
-    stored.gone_at && h("p.notice.warn", `The site has not had this page since ${date(stored.gone_at)}.`),
+    heading(
+      stored.title || bare(stored.url),
+      outside(stored.url, stored.url),
+      button("Download Markdown", download),
+    ),
+    stored.gone_at &&
+      h(
+        "p.notice.warn",
+        `This page was removed, moved or left out of the crawl on ${date(stored.gone_at)}.`,
+      ),
     h("div.toolbar", tabs("/page", query, { text: "Text", changes: "Changes" })),
     h(
       "div.reader",

@@ -8,7 +8,8 @@ export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? 
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const bare = (url) => url.replace(/^https?:\/\/(?:([^/]+)\/$)?/, "$1");
 export const spaced = (name) => name.toLowerCase().replaceAll("_", " ");
-export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*(?:\s|$))/, (first) => first.toUpperCase());
+export const sentence = (text) =>
+  text.replace(/^[a-z](?=[a-z]*(?:\s|$))/, (first) => first.toUpperCase());
 export const named = (names) => Object.fromEntries(names.map((name) => [name, name]));
 
 export function date(moment) {
@@ -25,7 +26,8 @@ function fromNow(moment) {
   return relative.format(Math.round(seconds / UNITS[unit]), unit);
 }
 
-export const when = (moment) => h("time", { datetime: moment, title: date(moment) }, fromNow(moment));
+export const when = (moment) =>
+  h("time", { datetime: moment, title: date(moment) }, fromNow(moment));
 
 setInterval(() => {
   for (const time of document.querySelectorAll("time")) time.textContent = fromNow(time.dateTime);
@@ -72,7 +74,11 @@ export const twoLines = (first, second) => [h("div", first), second && h("small"
 
 export function problems(messages) {
   const more = messages.length > 5 && h("li", `and ${number(messages.length - 5)} more`);
-  const list = h("ul", messages.slice(0, 5).map((message) => h("li", message)), more);
+  const list = h(
+    "ul",
+    messages.slice(0, 5).map((message) => h("li", message)),
+    more,
+  );
   const title = h("strong", `${plural(messages.length, "file")} can't be read`);
   return messages.length > 0 && h("div.notice.bad", title, list);
 }
@@ -88,7 +94,12 @@ export function table(columns, rows) {
   });
   const head = cells.map(({ label, kind }) => h(`th${kind}`, { scope: "col" }, label));
   const line = (row) =>
-    h("tr", cells.map(({ label, kind, cell }) => h(`td${kind}`, { "data-label": label }, h("div", cell(row)))));
+    h(
+      "tr",
+      cells.map(({ label, kind, cell }) =>
+        h(`td${kind}`, { "data-label": label }, h("div", cell(row))),
+      ),
+    );
   return h("table.list", h("thead", h("tr", head)), h("tbody", rows.map(line)));
 }
 
@@ -127,6 +138,10 @@ export function pager(path, query, { items, total, more }, size = 50) {
 }
 
 export function meter(share, label, tone = "") {
-  const attributes = { role: "meter", "aria-label": label, "aria-valuenow": Math.round(share * 100) };
+  const attributes = {
+    role: "meter",
+    "aria-label": label,
+    "aria-valuenow": Math.round(share * 100),
+  };
   return h(`span.meter${tone}`, attributes, h("span", { style: { width: percent(share) } }));
 }

@@ -11,7 +11,12 @@ const QUESTIONS = {
   verify: "Is this record right?",
   field: "The agents are in doubt.",
 };
-const CHANGES = { selector: "CSS selector", value: "Value", tool: "Tool", scoring: "Scoring model" };
+const CHANGES = {
+  selector: "CSS selector",
+  value: "Value",
+  tool: "Tool",
+  scoring: "Scoring model",
+};
 
 /** The latest confidence in each field. `decisions` maps its name to the extractor's decision. */
 export function confidences(decisions) {
@@ -20,32 +25,53 @@ export function confidences(decisions) {
     decision.value == null ? h("span.muted", "not found") : h("span.clipped", decision.value),
     confidence(decision.confidence, `Confidence in ${name}`),
   ];
-  return decisions.size ? h("div.chart", [...decisions].map(line)) : h("p.muted", "No field has been read yet.");
+  return decisions.size
+    ? h("div.chart", [...decisions].map(line))
+    : h("p.muted", "No field has been read yet.");
 }
 
 function overrideForm(pause, choices, answer) {
   const slot = h("div");
   function choose(kind) {
-    const attributes = { name: kind, required: true, placeholder: kind === "selector" && "span.price" };
-    const control = choices[kind] ? select({ name: kind }, named(choices[kind])) : h("input", attributes);
+    const attributes = {
+      name: kind,
+      required: true,
+      placeholder: kind === "selector" && "span.price",
+    };
+    const control = choices[kind]
+      ? select({ name: kind }, named(choices[kind]))
+      : h("input", attributes);
     fill(slot, field(CHANGES[kind], control));
   }
   choose("selector");
   const fields = h(
     "div.row",
     field("Field", select({ name: "field" }, named(Object.keys(pause.fields)), pause.field)),
-    field("Change its", select({ onchange: (event) => choose(event.target.value) }, { selector: "selector", value: "value", tool: "tool", scoring: "scoring" })),
+    field(
+      "Change its",
+      select(
+        { onchange: (event) => choose(event.target.value) },
+        { selector: "selector", value: "value", tool: "tool", scoring: "scoring" },
+      ),
+    ),
     slot,
   );
-  return form(fields, h("button", "Override"), (values) => answer({ action: "override", ...values }));
+  return form(fields, h("button", "Override"), (values) =>
+    answer({ action: "override", ...values }),
+  );
 }
 
 export function question(episodeId, pause, choices) {
-  const answer = (values) => post("/agents/override", { episode_id: episodeId, pause_id: pause.id, ...values });
+  const answer = (values) =>
+    post("/agents/override", { episode_id: episodeId, pause_id: pause.id, ...values });
   const choice = (value, text, kind = "") => h(`button${kind}`, { name: "action", value }, text);
   const hasFields = Object.keys(pause.fields).length > 0;
   const { decision } = pause;
-  const buttons = [choice("approve", "Approve", ".primary"), choice("reject", "Reject"), hasFields && choice("verify", "Verify with every tool")];
+  const buttons = [
+    choice("approve", "Approve", ".primary"),
+    choice("reject", "Reject"),
+    hasFields && choice("verify", "Verify with every tool"),
+  ];
   const why = reasons(decision);
   return h(
     "div.question.stack",

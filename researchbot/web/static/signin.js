@@ -1,7 +1,13 @@
 import { request } from "./api.js";
 import { field, form, h } from "./dom.js";
 
-const token = h("input", { name: "token", type: "password", required: true, autocomplete: "current-password", pattern: "\\s*[!-~]+\\s*" });
+const token = h("input", {
+  name: "token",
+  type: "password",
+  required: true,
+  autocomplete: "current-password",
+  pattern: "\\s*[!-~]+\\s*",
+});
 
 async function signIn(values) {
   const headers = { Authorization: `Bearer ${values.token}` };

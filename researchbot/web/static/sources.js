@@ -5,7 +5,12 @@ import { named, number, outside, pager, plural, problems, spaced, table, tabs } 
 import { twoLines, when } from "./parts.js";
 
 const HEALTH = { ok: "healthy", unacquired: "not acquired", unchecked: "not checked" };
-const SHOWN = { all: "All", attention: "Need attention", unacquired: "Not acquired", inactive: "Inactive" };
+const SHOWN = {
+  all: "All",
+  attention: "Need attention",
+  unacquired: "Not acquired",
+  inactive: "Inactive",
+};
 
 function health(source) {
   const label = source.health === "inactive" ? spaced(source.status) : HEALTH[source.health];
@@ -29,7 +34,8 @@ export function sourceTable(rows) {
   const last = (check) => twoLines(when(check.at), check.reason || check.verdict);
   return table(
     {
-      Source: (source) => twoLines(link(source), source.name !== bare(source.url) && bare(source.url)),
+      Source: (source) =>
+        twoLines(link(source), source.name !== bare(source.url) && bare(source.url)),
       Health: health,
       "Last check": (source) => (source.last_check ? last(source.last_check) : "never"),
       "Next check": nextCheck,
@@ -44,7 +50,12 @@ export async function sources({ query, signal }) {
   const none = () =>
     query.q || (query.show ?? "all") !== "all"
       ? empty("No source matches", "Try another filter.")
-      : empty("No sources yet", "Add a page or a site to watch, or import a list.", add(), command("researchbot sources import FILE"));
+      : empty(
+          "No sources yet",
+          "Add a page or a site to watch, or import a list.",
+          add(),
+          command("researchbot sources import FILE"),
+        );
   const draw = (data) => [
     problems(data.problems),
     h("div.card", data.items.length ? sourceTable(data.items) : none()),
@@ -52,7 +63,11 @@ export async function sources({ query, signal }) {
   ];
   return [
     heading("Sources", "What the monitor watches. Those in trouble come first.", add()),
-    h("div.toolbar", tabs("/sources", query, SHOWN), filter("/sources", query, "Filter by name or URL")),
+    h(
+      "div.toolbar",
+      tabs("/sources", query, SHOWN),
+      filter("/sources", query, "Filter by name or URL"),
+    ),
     await live(signal, () => get("/ui/sources", query), draw),
   ];
 }
@@ -94,17 +109,36 @@ export async function source({ id, query, signal }) {
 }
 
 export function newSource() {
-  const scopes = { "": "This page only", path: "Everything under its path", host: "Its whole host", domain: "Its whole domain" };
+  const scopes = {
+    "": "This page only",
+    path: "Everything under its path",
+    host: "Its whole host",
+    domain: "Its whole domain",
+  };
   const frequencies = named(["unknown", "frequent", "daily", "weekly", "monthly"]);
-  const url = h("input", { name: "url", required: true, "data-focus": true, inputmode: "url", placeholder: "https://example.org/fees" });
+  const url = h("input", {
+    name: "url",
+    required: true,
+    "data-focus": true,
+    inputmode: "url",
+    placeholder: "https://example.org/fees",
+  });
   const fields = [
     field("URL", url),
-    field("Name", h("input", { name: "name", maxlength: 200 }), "Optional. It titles the source's issues."),
+    field(
+      "Name",
+      h("input", { name: "name", maxlength: 200 }),
+      "Optional. It titles the source's issues.",
+    ),
     h(
       "div.row",
       field("Archive", select({ name: "scope" }, scopes)),
       field("How often it changes", select({ name: "update_frequency" }, frequencies)),
-      field("Type", select({ name: "source_type" }, named(["primary", "derived", "reference"]), "derived"), "Primary sources go first."),
+      field(
+        "Type",
+        select({ name: "source_type" }, named(["primary", "derived", "reference"]), "derived"),
+        "Primary sources go first.",
+      ),
     ),
   ];
   async function submit(values) {

@@ -4,7 +4,16 @@ import { fill, h } from "./dom.js";
 import { bare, meter, number, percent, plural, sentence, spaced } from "./parts.js";
 
 const KEPT = 300;
-const ROLES = ["coordinator", "planner", "navigator", "extractor", "verifier", "memory", "policy", "person"];
+const ROLES = [
+  "coordinator",
+  "planner",
+  "navigator",
+  "extractor",
+  "verifier",
+  "memory",
+  "policy",
+  "person",
+];
 
 const role = (name) => h("span.role", { "data-role": name }, name);
 const clock = (moment) => new Date(moment).toLocaleTimeString("en-GB");
@@ -18,7 +27,14 @@ export function feed(label, draw) {
   const list = h("ol.feed", { tabindex: "0", "aria-label": label });
   const note = h("p.muted", "Nothing yet.");
   const count = h("span.muted");
-  let [waiting, total] = [[], 0];
+  let [waiting, total, following, top] = [[], 0, true, 0];
+  const follow = () => following && list.scrollTo(0, list.scrollHeight);
+  list.addEventListener("scroll", () => {
+    const atEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 10;
+    following = atEnd || (following && list.scrollTop >= top);
+    top = list.scrollTop;
+  });
+  new ResizeObserver(follow).observe(list);
   return {
     content: [note, list],
     note,
@@ -29,10 +45,9 @@ export function feed(label, draw) {
     },
     flush() {
       if (!waiting.length) return;
-      const following = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
       list.append(...waiting.splice(0).map(draw));
       while (list.children.length > KEPT) list.firstChild.remove();
-      if (following) list.scrollTop = list.scrollHeight;
+      follow();
       note.hidden = true;
       fill(count, total > KEPT ? `last ${KEPT} of ${number(total)}` : number(total));
     },
@@ -41,14 +56,20 @@ export function feed(label, draw) {
 
 export function reasons(decision) {
   const rejected = (option) =>
-    h("li", `Rejected: ${option.name} (${percent(option.score)})`, option.reason && `, ${option.reason}`);
+    h(
+      "li",
+      `Rejected: ${option.name} (${percent(option.score)})`,
+      option.reason && `, ${option.reason}`,
+    );
   return [
     decision.evidence.map((line) => h("li", `Evidence: ${line}`)),
     decision.alternatives.map(rejected),
     decision.inputs.memory_hits.map((line) => h("li", `Memory: ${line}`)),
     decision.fallback && h("li", `Fallback: ${decision.fallback}`),
     decision.url && h("li", `Page: ${decision.url}`),
-  ].flat().filter(Boolean);
+  ]
+    .flat()
+    .filter(Boolean);
 }
 
 export function action(decision) {
@@ -61,7 +82,12 @@ export function thought(decision) {
   const rationale = sentence(decision.rationale);
   return h(
     "li",
-    h("div.line", role(decision.role), h("span.grow", action(decision)), h("span.muted", percent(decision.confidence))),
+    h(
+      "div.line",
+      role(decision.role),
+      h("span.grow", action(decision)),
+      h("span.muted", percent(decision.confidence)),
+    ),
     why.length ? h("details", h("summary", rationale), h("ul", why)) : h("small", rationale),
   );
 }
@@ -75,7 +101,13 @@ function shown(value) {
 
 export function message(one) {
   const payload = Object.entries(one.payload).map(([key, value]) => `${key}: ${shown(value)}`);
-  const line = [role(one.from), "→", role(one.to), h("span.grow", spaced(one.type)), h("span.muted", clock(one.timestamp))];
+  const line = [
+    role(one.from),
+    "→",
+    role(one.to),
+    h("span.grow", spaced(one.type)),
+    h("span.muted", clock(one.timestamp)),
+  ];
   return h("li", h("div.line", line), h("small", payload.join(" · ")));
 }
 
@@ -93,8 +125,17 @@ export function timeline(spans) {
   }
   function draw(name) {
     const { path, actions } = lanes.get(name);
-    const picture = { viewBox: `0 0 ${steps} 1`, preserveAspectRatio: "none", "data-role": name, "aria-hidden": "true" };
-    return [role(name), h("svg", picture, h("path", { d: path })), h("span.muted", number(actions))];
+    const picture = {
+      viewBox: `0 0 ${steps} 1`,
+      preserveAspectRatio: "none",
+      "data-role": name,
+      "aria-hidden": "true",
+    };
+    return [
+      role(name),
+      h("svg", picture, h("path", { d: path })),
+      h("span.muted", number(actions)),
+    ];
   }
   const period = `${clock(spans[0].started_at)} to ${clock(spans.at(-1).ended_at)}`;
   const caption = h("small", `${plural(steps, "decision")} in order, from ${period}.`);
@@ -105,7 +146,15 @@ export function strategyChart(rows, current) {
   const line = (row) => [
     row.strategy === current ? h("strong", row.strategy) : h("span", row.strategy),
     meter(row.reward, `Reward of ${row.strategy}`, ".tall"),
-    h("span.muted", row.episodes ? `${row.reward.toFixed(2)} · ${number(row.successes)}/${number(row.episodes)}` : "untried"),
+    h(
+      "span.muted",
+      row.episodes
+        ? `${row.reward.toFixed(2)} · ${number(row.successes)}/${number(row.episodes)}`
+        : "untried",
+    ),
   ];
-  return [h("div.chart", rows.map(line)), h("small", "Mean reward, and episodes that succeeded, over all sites.")];
+  return [
+    h("div.chart", rows.map(line)),
+    h("small", "Mean reward, and episodes that succeeded, over all sites."),
+  ];
 }

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from researchbot.changes import Noise
 from researchbot.monitoring.history import VersionDiff, WordPassage
 from researchbot.store.outbox import Issue
-from researchbot.store.registry import Entry
+from researchbot.store.registry import Change, Entry
 from researchbot.store.sources import Source
 from researchbot.web.context import Limit, Offset, Paged, Shared
 from researchbot.web.views.versions import difference, history_of, source_at
@@ -20,7 +20,7 @@ _NOISE_SHOWN = 50
 
 
 class ChangeRow(BaseModel):
-    kind: Literal["changed", "site", "removed", "moved"]
+    kind: Change | Literal["site"]
     title: str
     url: str | None
     at: datetime
@@ -42,9 +42,9 @@ class ChangeRow(BaseModel):
 
     @classmethod
     def crawled(cls, entry: Entry) -> Self:
-        gone: Literal["moved", "removed"] = "moved" if entry.redirects_to else "removed"
+        gone = entry.change_since(entry.gone_at) if entry.gone_at else None
         return cls(
-            kind=gone if entry.gone_at else "changed",
+            kind=gone or "changed",
             title=entry.title or entry.url,
             url=entry.url,
             at=entry.gone_at or entry.versions[-1].fetched_at,
