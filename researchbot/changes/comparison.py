@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from researchbot.changes.alignment import align, gaps
+from researchbot.changes.forms import restated
 from researchbot.changes.model import Comparison, Noise, Passage, Rules, Verdict
 from researchbot.changes.targets import stable_target
 from researchbot.changes.volatile import MASK, mask, plain
@@ -54,7 +55,9 @@ _Match = tuple[_Entry, _Entry]
 
 def compare(before: Page, after: Page, rules: Rules = DEFAULT_RULES) -> Comparison:
     """Judge whether a page really changed. Both pages must have been read with their blocks."""
-    if _wording(before) == _wording(after):
+    is_html = before.kind == after.kind == "html"
+    restatements = restated(before.markdown, after.markdown, rules) if is_html else []
+    if _wording(before) == _wording(after) and not restatements:
         return Comparison(verdict="unchanged", changed=False)
     old, new = _entries(before, rules), _entries(after, rules)
     aligned = align([entry.key for entry in old], [entry.key for entry in new])
@@ -73,6 +76,7 @@ def compare(before: Page, after: Page, rules: Rules = DEFAULT_RULES) -> Comparis
                 noise.append(difference)
             else:
                 passages.append(difference)
+    passages += restatements
     moved = _moved(matches, after.kind == "json") if strays else []
 
     verdict: Verdict = "changed" if passages else "reordered" if moved else "noise"
@@ -87,12 +91,13 @@ def compare(before: Page, after: Page, rules: Rules = DEFAULT_RULES) -> Comparis
         changed=bool(passages),
         passages=passages,
         noise=noise,
-        signature=_signature(new) if passages else "",
+        signature=_signature(new, restatements) if passages else "",
     )
 
 
-def _signature(entries: list[_Entry]) -> str:
+def _signature(entries: list[_Entry], restatements: list[Passage]) -> str:
     keys = [entry.key for entry in entries if not entry.dismissal]
+    keys += [(passage.after,) for passage in restatements]
     return hashlib.sha256(repr(keys).encode()).hexdigest()
 
 
@@ -208,12 +213,12 @@ def _differences(removed: list[_Entry], added: list[_Entry]) -> Iterator[Passage
             )
 
 
-def _run_together(entries: list[_Entry]) -> tuple[str, set[str]]:
+def _run_together(entries: list[_Entry]) -> tuple[str, list[str]]:
     """The text and links of some blocks, whatever the breaks and spaces. In code these matter."""
     text = " ".join(entry.text for entry in entries)
     if not all(entry.block.tag == "pre" for entry in entries):
         text = _SPACE_NOT_IN_A_NUMBER.sub("", " ".join(text.split()))
-    return text, {target for entry in entries for target in entry.targets}
+    return text, list(dict.fromkeys(target for entry in entries for target in entry.targets))
 
 
 def _paired(

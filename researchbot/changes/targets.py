@@ -11,10 +11,16 @@ _PASSING_NAME = re.compile(
     r"|\w*(?:request|trace|visitor|click|tracking|correlation|anonymous|device|distinct)[_-]?id",
     re.IGNORECASE,
 )
-_NAMES_A_THING = re.compile(r"(?:id|key|doc\w*|file\w*|list|name|page|path|url|^[vqp])$", re.I)
+_NAMES_A_THING = re.compile(
+    r"(?:id|key|doc\w*|file\w*|list|name|page|path|url|phone|isbn|sku|number|^[vqp])$", re.I
+)
+DOCUMENT = re.compile(
+    r"\.(?:pdf|docx?|xlsx?|pptx?|csv|od[st]|epub|zip|gz|exe|dmg|msi)(?:[?#]|$)", re.IGNORECASE
+)
+_TERM = re.compile(r"(?:19|20)\d\d(?:[-/]\d{2,4})?")
 # The last two forms are how a script prints today's date.
 _INSTANT = re.compile(
-    r"1\d{9}(?:\d{3})?$|\d{4}-\d\d-\d\d[T ]\d\d:\d\d"
+    r"1[5-9]\d{8}(?:\d{3})?$|\d{4}-\d\d-\d\d[T ]\d\d:\d\d"
     r"|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?: \w{3} \d\d|, \d\d \w{3}) \d{4}"
 )
 _OPAQUE = re.compile(r"(?=(?:\D{0,16}\d){3})(?=\d{0,200}\D)(?![a-z]{4,20}[-_ ])[\w+/=.-]{24,}$")
@@ -47,6 +53,8 @@ def _hidden_address(fragment: str) -> str:
 
 
 def _passes(name: str, value: str) -> bool:
+    if DOCUMENT.search(value) or (name.lower() == "session" and _TERM.fullmatch(value)):
+        return False
     if _PASSING_NAME.fullmatch(name):
         return True
     if name in ("v", "ver") and _STAMPED_ASSET.match(value):

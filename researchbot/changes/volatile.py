@@ -38,21 +38,30 @@ _MOMENT = rf"(?:{_moment(f'(?:{_SECONDS})?')}|1\d{{9}}(?:\d{{3}}|\.\d{{1,9}})?\b
 _LEAD = r"(?:[ _-]?(?:at|on|is|time|date|utc)\b){0,2}[\s:=\"'|*,-]{0,5}"
 _START = r"(?<![^\W_])"
 _NOW = (
-    r"(?:generated|rendered|served|retrieved|accessed|printed|fetched|cached|loaded|today is"
+    r"(?:generated|rendered|fetched|cached|today is|today(?=:[^:]{6,30}\d{4})"
     r"|today['’]s date|(?:current|server|local|system)[ _]?(?:date and time|time|date)"
-    r"|(?:it is|it's|time is|time) now|the time is|clock|généré le|generiert am)"
+    r"|(?:it is|it's|time is|time) now|the time is|clock(?! (?:at|on))|généré le|generiert am)"
 )
 _STAMP = (
-    r"(?:updated?|refreshed|checked|modified|synced|built|build|as of|timestamp|now(?=\"?:)"
-    r"|mis à jour|aktualisiert|stand|actualizado)"
+    r"(?:(?:last)?(?:updated?|refreshed|modified|synced)|build|timestamp|now(?=\"?:)"
+    r"|mis à jour|aktualisiert|actualizado)"
 )
+# Breakfast is served and tickets are checked too, so these need the page as their subject, or none.
+_OF_THE_PAGE = (
+    r"(?:(?:^|[^\w\s]|_) {0,2}|\b(?:page|site|copy|report|data|content|status|last|request|prices"
+    r"|rates)(?: was| is| were)? )"
+)
+_HANDLED = r"(?:served|retrieved|accessed|printed|loaded|last checked)"
+_VALID = r"(?:checked|built|as of|stand)"
+_SENTENCE_GOES_ON = r"(?![:\w]|,? (?:the|all|an?|you|we)\b)"
 _APPOINTMENT = _pattern(
     r"\b(?:deadline|due|clos|open|start|begin|end|expir|until|from|before|after|effective|depart"
     r"|arriv|record|best|finish|duration|length|launch|schedul|next|limit|timeout|cut-?off|meet)"
 )
 
 _AMOUNT = r"(?:\d{1,3}|an?|one|a few|several|une?|eine[mr]?|una|um)"
-_ABOUT = r"(?:(?:about|over|almost|less than|more than|environ|etwa) )?"
+_ABOUT = r"(?:(?:about|over|almost|less than|more than(?= an? )|environ|etwa) )?"
+_NO_BOUND = r"(?<!more than )(?<!at least )(?<!up to )(?<!\d[,.])(?!\d{3} years)"
 _BRIEF = r"(?:s|m|h|secs?|mins?|hrs?|se[ckg][ou]nd\w{0,2}|minut\w{1,2}|hours?|heures?|stunden?"
 _BRIEF += r"|horas?|or[ae]|uur)"
 _LONG = r"(?:d|w|mo|y|yrs?|days?|weeks?|months?|years?|jours?|semaines?|mois|ans?|tag(?:en)?"
@@ -61,7 +70,9 @@ _LONG += r"|wochen?|monat(?:en)?|jahr(?:en)?|d[ií]as?|semanas?|mes(?:es|[ei])?|
 
 def _ago(unit: str) -> str:
     span = rf"{_ABOUT}(?:{_AMOUNT} ?{unit},? (?:and )?){{0,2}}{_AMOUNT} ?{unit}"
-    return rf"\b(?:{span} (?:ago|fa|geleden|atrás)|(?:il y a|vor|hace|há) {span})\b"
+    ago = rf"(?:{span} (?:ago|fa|geleden|atrás)|(?:il y a|vor|hace|há) {span})"
+    # "Made more than 24 hours ago" and "30 days ago or earlier" state rules.
+    return rf"\b{_NO_BOUND}{ago}\b(?! (?:or|are|is|will|must|may|can|cannot)\b)"
 
 
 _RECENTLY = r"(?:just now|moments? ago|yesterday|today|last (?:week|month|year))"
@@ -72,17 +83,45 @@ _COUNTED = (
     r"(?:(?:page ?)?views?|visits?|visitors?|hits|likes?|shares?|comments?|replies|reads"
     r"|followers?|subscribers?|claps|upvotes?|reactions?|vues|aufrufe|visitas)"
 )
+_QUANTITY = _pattern(
+    r"\b(?:plan|up to|includ\w{1,3}|limit|quota|per (?:day|month|year))\b|/ ?(?:mo|day|year)"
+    r"|^[\d,. ]{0,20}(?:shares|subscribers)[\d,.: ]{0,20}$"
+)
+"""An allowance or a holding, though it is worded like a counter."""
+_ON_THE_DOT = _pattern(r"\d:\d[05]:00(?![.,]\d)")
+_OF_TIME = _pattern(r"time|date|now|clock|stamp|live|^[^a-z]{0,9}$")
 _EDGE = rf"[|·•,;/(){MASK}—–-]"
 _HEX_OR_UUID = r"(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-f])[0-9a-f]{8}[0-9a-f-]{8,28}"
 _RANDOM = r"(?-i:(?=(?:[A-Za-z]{0,12}\d){3})(?=\w{0,20}[a-z])(?=\w{0,20}[A-Z])[A-Za-z0-9]{20,200})"
 _IDENTIFIER = _pattern(
     r"sha|md5|sum\b|hash|digest|fingerprint|commit|revision|key|address|wallet|serial|licen[cs]e"
+    r"|dataset|contract|identifier"
 )
 
 # In each pattern, the group `keep` is the wording that stays.
 _ANYWHERE = [
     ("clock", _pattern(rf"{_START}(?P<keep>{_NOW}{_LEAD})(?:{_MOMENT}|{_DATE})")),
     ("clock", _pattern(rf"{_START}(?P<keep>{_STAMP}{_LEAD}){_MOMENT}")),
+    ("clock", _pattern(rf"(?P<keep>{_OF_THE_PAGE}{_HANDLED}{_LEAD})(?:{_MOMENT}|{_DATE})")),
+    (
+        "clock",
+        _pattern(rf"(?P<keep>{_OF_THE_PAGE}{_VALID}{_LEAD})(?>{_MOMENT}){_SENTENCE_GOES_ON}"),
+    ),
+    (
+        "clock",
+        _pattern(
+            r"(?P<keep>(?:^|\.)(?:took|uptime|elapsed|(?:response|query|execution|generation)"
+            r"_?time)(?:_?(?:ms|seconds))?: )[\d.]{1,24}$"
+        ),
+    ),
+    (
+        "countdown",
+        _pattern(
+            r"\b(?P<keep>(?:ends|starts|closes|expires) in:? )"
+            r"(?:(?:\d{1,3} ?d(?:ays?)?,? )?\d{1,3}:\d\d:\d\d"
+            r"|(?:\d{1,3}[dh] ){1,2}\d\d?m(?: \d\d?s)?)"
+        ),
+    ),
     (
         "clock",
         _pattern(
@@ -97,18 +136,30 @@ _ANYWHERE = [
         "token",
         _pattern(
             rf"{_START}(?P<keep>(?:(?:request|trace|ray|session|correlation|visitor|debug|build)"
-            r"[ _-]?(?:id|token|key)|(?:csrf|xsrf)(?:[ _-]?token)?|nonce|token|session)"
-            r"(?: is)?[\s:=#\"'|]{1,5})(?=[\w+/=.:-]{0,60}\d)[\w+/=.:-]{6,400}"
+            r"[ _-]?(?:id|token|key)|(?:csrf|xsrf)(?:[ _-]?token)?|nonce)"
+            r"(?: is)?[\s:=#\"'|]{1,5})(?!\d{1,9}\.\d)"
+            r"(?=[\w+/=.:-]{0,60}(?:\d|(?-i:[a-z][A-Z]))|[a-f]{6,64}\b)[\w+/=.:-]{6,400}"
+        ),
+    ),
+    (
+        # A session can be a school year, and a token has a price: the value must look random.
+        "token",
+        _pattern(
+            rf"{_START}(?P<keep>(?:token|session)(?: is)?[\s:=#\"'|]{{1,5}})"
+            r"(?=[\w+/=.:-]{0,60}(?:[a-z]\d|\d[a-z]|\d{8}))[\w+/=.:-]{6,400}"
         ),
     ),
     (
         "counter",
         _pattern(
             rf"\b(?P<keep>visitor (?:number|no\.|count:?|#) ?|you are visitor |hit counter:? "
+            r"|(?:(?:visitors|users|guests|members) online(?: now)?|online now):? "
+            r"|(?:viewed|read) by (?=[\d,.]{1,15} people)"
             rf"|(?:viewed|visited|accessed|read) (?=[\d,.]{{1,15}} times)){_NUMBER}"
+            r"|\b\d[\d,]{0,14}(?:st|nd|rd|th)(?= visitor\W{0,2}$)"
             rf"|\b{_NUMBER}(?: out of {_NUMBER})?(?= (?:(?:people|users|others|visitors|members"
             r"|guests) )?(?:are )?(?:currently )?(?:online now|online\W{0,2}$|viewing|watching now"
-            r"|looking at this|found this))"
+            r"|looking at this|found this|have (?:read|viewed) this))"
         ),
     ),
     ("hidden address", _pattern(r"(?<![\w.+-])[\w.+-]{0,64}\[email protected\]")),
@@ -120,18 +171,21 @@ _ANYWHERE = [
 _IN_LABELS = [
     ("relative time", _pattern(rf"{_ago(_LONG)}|^{_RECENTLY}$|\bjust now\b")),
     ("relative time", _pattern(r"\d{1,3} ?(?:秒|分钟?|小时|時間|天|日)前")),
-    ("relative time", _pattern(rf"\b(?:\d{{1,3}} ?{_BRIEF},? ){{1,3}}(?:left|remaining)\b")),
     (
-        "counter",
-        _pattern(
-            rf"(?P<keep>(?:^|{_EDGE} |[({MASK}]))(?:(?:{_NUMBER} {_COUNTED}\b ?){{1,4}}"
-            rf"|(?:total )?{_COUNTED}(?: today)?:? \(?{_NUMBER}\)?)(?=\.?$| ?{_EDGE}(?!\d))"
-        ),
+        "relative time",
+        _pattern(rf"\b(?!\d+ m )(?:\d{{1,3}} ?{_BRIEF},? ){{1,3}}(?:left|remaining)\b"),
     ),
 ]
+_BARE_COUNTER = _pattern(
+    rf"(?P<keep>(?:^|{_EDGE} |[({MASK}]))(?:(?:{_NUMBER} {_COUNTED}\b ?){{1,4}}"
+    rf"|(?:total )?{_COUNTED}(?: today)?:? \(?{_NUMBER}\)?)(?=\.?$| ?{_EDGE}(?!\d))"
+)
 _BARE_CLOCK = _pattern(rf"(?<![\w:]){_moment(_SECONDS)}(?![\w:])")
 _BARE_TOKEN = _pattern(rf"(?<![\w/-])(?:{_HEX_OR_UUID}|{_RANDOM})(?![\w/-])")
-_MAY_TICK = _pattern(r"\d|ago\b|just now|day\b|last |il y a|vor |hace |há | fa\b|protected]")
+_MAY_TICK = _pattern(
+    r"\d|ago\b|just now|day\b|last |il y a|vor |hace |há | fa\b|protected]"
+    r"|csrf|nonce|id:"
+)
 
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑–—", "''\"\"----", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
 
@@ -160,8 +214,12 @@ def _patterns(text: str, data: bool) -> Iterator[tuple[str, re.Pattern[str]]]:
     yield from _ANYWHERE
     if data or len(text) > LABEL_LENGTH:
         return
-    if not _APPOINTMENT.search(text):
+    # A clock is seldom caught on the dot, and an event seldom set at any other time.
+    is_event = _ON_THE_DOT.search(text) and not _OF_TIME.search(_BARE_CLOCK.sub("", text))
+    if not (is_event or _APPOINTMENT.search(text)):
         yield "clock", _BARE_CLOCK
     if not _IDENTIFIER.search(text):
         yield "token", _BARE_TOKEN
     yield from _IN_LABELS
+    if not _QUANTITY.search(text):
+        yield "counter", _BARE_COUNTER

@@ -8,7 +8,10 @@ and furniture that it let in does not.
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 
+from researchbot.changes.targets import DOCUMENT
 from researchbot.reading.page import Block
 
 OUTSIDE = "outside the main content"
@@ -21,6 +24,8 @@ ARTICLE_RATIO = 3
 MAX_FURNITURE_SHARE = 0.5
 """A marker that covers more of the main text than this names the page, not a part of it."""
 MAX_RELATED_BLOCKS = 40
+GAUGE_LENGTH = 40
+"""The longest text of an element that is named as a clock or a counter."""
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
@@ -38,7 +43,10 @@ _NEVER_CONTENT = {
         r"related[-_]{0,2}(?:articles?|posts?|content|links|products|stories|news)"
         r"|recommendations|outbrain|taboola|trending|most[-_]?(?:read|popular)"
     ),
-    "advertisement": _marker(r"advert(?:isement)?s?|adsbygoogle|ad[-_](?:slot|banner|container)"),
+    "advertisement": _marker(
+        r"(?<!job[-_])advert(?:isement)?s?|adsbygoogle|ad[-_](?:slot|banner|container|unit|box)"
+        r"|(?<!\S)(?:ads?|sponsored)(?!\S)"
+    ),
 }
 _FURNITURE = _marker(
     r"nav|navbar|navigation|menu|menubar|megamenu|footer|contentinfo|header|masthead|banner|aside"
@@ -47,9 +55,19 @@ _FURNITURE = _marker(
     r"|comments?|search|login|button|select|pagination|carousel|ticker|toolbar"
 )
 _IN_A_COMPOUND = re.compile(r"cookie|consent|footer|navbar|sidebar|breadcrumb|newsletter")
+_AD_LABELS = ("ad", "advert", "advertisement", "sponsored")
 _HEADS = {"header", "banner", "masthead"}
 _IN_ARTICLE = _marker("main|article")
-_DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|od[st]|zip)(?:[?#]|$)", re.IGNORECASE)
+_CONTROLS = {"button", "select", "share", "subscribe", "widget", "menu"}
+_OFFER = re.compile(
+    r"[$€£¥₹] ?\d|\d ?(?:[$€£]|p\b|(?:eur|usd|gbp|chf)\b)"
+    r"|\b(?:sold out|(?:in|out of) stock|unavailable|pre-?order|add to (?:cart|basket|bag))\b",
+    re.IGNORECASE,
+)
+_GAUGE = re.compile(
+    r"(?:[ _-]clock|countdown|current[-_]?(?:date|time)|(?:view|visit|visitor|hit)s?[-_]?count"
+    r"(?:er)?)$"
+)
 _ASKS_FOR_CONSENT = re.compile(
     r"\b(?:we|(?:this|our) (?:web)?site|nous|ce site|wir|diese (?:web)?seite)\b[^.]{0,40}"
     r"\b(?:uses?|utilis\w{1,3}|verwende[nt]|nutz(?:en|t))\b[^.]{0,40}\bcookies\b"
@@ -76,6 +94,7 @@ def zones(blocks: list[Block], *, chosen: bool) -> list[str | None]:
     if not main:
         return [None] * len(blocks)
     marks = [_marks(block.context) for block in blocks]
+    _clear_misnamed(blocks, marks, range(main[0], main[-1] + 1))
     for index in _under_related_headings(blocks):
         marks[index] = marks[index] | {"related links"}
     page_wide = _page_wide(blocks, marks)
@@ -84,8 +103,9 @@ def zones(blocks: list[Block], *, chosen: bool) -> list[str | None]:
     distances = [max(main[0] - index, index - main[-1], 0) for index in range(len(blocks))]
     rest = (b for b, far, found in zip(blocks, distances, marks, strict=True) if far and not found)
     is_article = _size(blocks[index] for index in main) > ARTICLE_RATIO * _size(rest)
+    has_landmark = any(_IN_ARTICLE.search(blocks[index].context) for index in main)
     return [
-        _zone(block, found, distance, is_article)
+        _zone(block, found, distance, is_article, has_landmark)
         for block, found, distance in zip(blocks, marks, distances, strict=True)
     ]
 
@@ -94,19 +114,53 @@ def _size(blocks: Iterable[Block]) -> int:
     return sum(len(block.text) for block in blocks)
 
 
-def _zone(block: Block, marks: frozenset[str], distance: int, is_article: bool) -> str | None:
+def _clear_misnamed(blocks: list[Block], marks: list[frozenset[str]], content: range) -> None:
+    """Unmark parts of the text that only share a name with furniture.
+
+    A section takes its id from its heading, and a price plan can be the "most popular".
+    """
+    for reason in _NEVER_CONTENT:
+        for is_marked, group in groupby(
+            enumerate(reason in found for found in marks), itemgetter(1)
+        ):
+            indexes = [index for index, _ in group]
+            first = blocks[indexes[0]]
+            if not is_marked or not (indexes[0] in content or _IN_ARTICLE.search(first.context)):
+                continue
+            body = [blocks[index] for index in indexes if blocks[index].tag not in HEADINGS]
+            linked = sum(bool(block.links) for block in body)
+            is_link_list = linked == len(body) or (linked > 1 and linked * 4 > len(body))
+            slug = "-".join(first.text.lower().split())
+            is_section = first.tag in HEADINGS and slug in first.context.split()
+            if not is_link_list and (
+                reason == "related links" or (is_section and slug not in _AD_LABELS)
+            ):
+                for index in indexes:
+                    marks[index] = marks[index] - {reason, *_FURNITURE.findall(slug)}
+
+
+def _zone(
+    block: Block, marks: frozenset[str], distance: int, is_article: bool, has_landmark: bool
+) -> str | None:
     for reason in _NEVER_CONTENT:
         if reason in marks:
             return reason
+    is_offer = len(block.text) < GAUGE_LENGTH * 2 and _OFFER.search(block.text)
+    if len(block.text) < GAUGE_LENGTH and not is_offer and _GAUGE.search(block.context[-40:]):
+        return "clock or counter"
     if block.main or block.tag == "pre":
+        return None
+    if is_offer and marks <= _CONTROLS and distance <= NEAR and not block.links:
         return None
     if distance and _ASKS_FOR_CONSENT.search(block.text[:1000]):
         return "cookie banner"
+    if not (has_landmark or marks or block.links) and distance <= NEAR:
+        return None  # The page doesn't say where its content ends.
     if marks:
         # A title, date or price often stands in a header of its own, just above the text.
         heads_the_text = marks <= _HEADS and distance <= NEAR and not block.links
         return None if heads_the_text or (block.tag == "h1" and marks <= _HEADS) else OUTSIDE
-    if not distance or block.tag in ("tr", "h1") or any(map(_DOCUMENT.search, block.links)):
+    if not distance or block.tag in ("tr", "h1") or any(map(DOCUMENT.search, block.links)):
         return None
     if is_article and block.links and distance > NEAR and len(block.text.split()) < TEASER_WORDS:
         return OUTSIDE
