@@ -146,7 +146,7 @@ def site_update(source: Source, event: str, pages: list[PageChange]) -> Issue:
 def site_sections(pages: list[PageChange]) -> list[str]:
     by_change: dict[str, list[str]] = {"added": [], "changed": [], "removed": [], "moved": []}
     for page in pages:
-        by_change[page.change].append(page.url)
+        by_change.setdefault(page.change, []).append(page.url)
     counts = ", ".join(f"{len(urls):,} {change}" for change, urls in by_change.items())
     listed = (f"{change:8} {url}" for change, urls in by_change.items() for url in urls)
     sections = [
@@ -154,6 +154,8 @@ def site_sections(pages: list[PageChange]) -> list[str]:
         f"{counts}.",
         quoting.block(listed, budget=SITE_LIST_BYTES),
     ]
+    if "dropped" in by_change:
+        sections.append("A dropped page is one that robots.txt or the source's options now skip.")
     diffs = [
         line
         for page in pages

@@ -59,8 +59,18 @@ def begin(session: Session, job: Job) -> None:
         watch = checks.watch()
         state = StateFiles(session.archive, job.source.source_hash).read()
         watch.refresh_due = True
-        watch.site_reported_at = watch.site_reported_at or (state.updated_at if state else now())
+        if state and watch.site_reported_at is None:
+            watch.site_reported_at = _first_refresh(session, job.source, state) or state.updated_at
         checks.save(watch)
+
+
+def _first_refresh(session: Session, source: Source, state: CrawlState) -> datetime | None:
+    """From when on a site that was only ever crawled by hand has news, if it was crawled again."""
+    moments = [state.started_at] if state.refresh else []
+    for entry in Registry(session.archive, source.source_hash):
+        moments += [version.fetched_at for version in entry.versions[1:2]]
+        moments += [entry.gone_at] if entry.gone_at else []
+    return min(moments, default=None)
 
 
 def conclude(session: Session, job: Job, source: Source, error: str | None) -> list[str]:
@@ -121,7 +131,7 @@ def _note_version(session: Session, source: Source, watch: Watch, state: CrawlSt
 
 def _report_site(session: Session, finding: Finding, state: CrawlState) -> None:
     source, watch = finding.source, finding.watch
-    since = watch.site_reported_at or (state.started_at if state.refresh else None)
+    since = watch.site_reported_at or _first_refresh(session, source, state)
     watch.site_reported_at = state.updated_at
     if since is None:
         return
@@ -130,7 +140,8 @@ def _report_site(session: Session, finding: Finding, state: CrawlState) -> None:
     for entry in Registry(session.archive, source.source_hash):
         if change := entry.change_since(since):
             pages.append(texts.PageChange(entry.url, change, entry.content_hash))
-            news = news or entry.depth != 0  # The start page's own changes are the monitor's.
+            # The start page's own changes are the monitor's, and a dropped page has not changed.
+            news = news or (entry.depth != 0 and change != "dropped")
             if change == "changed" and entry.depth != 0 and diffs < MAX_SITE_DIFFS:
                 diffs += 1
                 _add_passages(session, source, entry, since, pages[-1])
@@ -148,7 +159,7 @@ def _report_site(session: Session, finding: Finding, state: CrawlState) -> None:
 def _add_passages(
     session: Session, source: Source, entry: Entry, since: datetime, page: texts.PageChange
 ) -> None:
-    if before := entry.version_at(since):
+    if before := next((v for v in reversed(entry.versions) if v.fetched_at < since), None):
         try:
             diff = diff_versions(session.archive, source, before.path, entry.versions[-1].path)
         except ResearchbotError:

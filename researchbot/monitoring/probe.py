@@ -15,9 +15,11 @@ from researchbot.monitoring.judging import Judge, Judgement
 from researchbot.network.captures import capture_of, header
 from researchbot.network.failures import FetchError, retry_after
 from researchbot.reading import UnreadableError
+from researchbot.store.archive import Archive
 from researchbot.store.checks import Cause, Check, Checks, Method, Versions
 from researchbot.store.evidence import Capture, sha256
 from researchbot.store.files import DamagedError
+from researchbot.store.registry import Registry
 from researchbot.store.sources import Source
 from researchbot.times import now
 from researchbot.urls import url_key
@@ -59,6 +61,8 @@ class Probe:
         if self._watch.acquired != source.acquired_path:
             self._watch.acquired = self._watch.baseline = source.acquired_path
             self._watch.previous = None
+        if self._watch.baseline is None:
+            self._watch.baseline = _stored_with_hash(spider.archive, source)
         self._check = Check(at=now(), verdict="unchanged", version=self._watch.baseline)
         self._finding = Finding(source, self._watch, self._check, self._last)
 
@@ -237,6 +241,16 @@ class Probe:
             check.verdict, check.version, watch.flapping = "flapping", watch.previous, True
         elif watch.reverted_at is None or watch.flapping:
             check.verdict = "reverted"
+
+
+def _stored_with_hash(archive: Archive, source: Source) -> str | None:
+    """The crawled version that a hand-made file names by its hash alone."""
+    with suppress(DamagedError):
+        start = Registry(archive, source.source_hash).start_page()
+        for version in start.versions if start else ():
+            if source.last_content_hash in (version.content_hash, version.original_hash):
+                return version.path
+    return None
 
 
 def _shortened(noise: Noise) -> Noise:

@@ -1,6 +1,7 @@
 """The monitor's seven tools. The spider and its pipelines do all their work through them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
@@ -13,6 +14,7 @@ from researchbot.monitoring.selection import in_order, is_due
 from researchbot.monitoring.session import Session
 from researchbot.store.checks import Check, Checks, Versions
 from researchbot.store.evidence import sha256
+from researchbot.store.files import DamagedError
 from researchbot.store.outbox import Issue
 from researchbot.store.sources import Source, Sources
 from researchbot.text import plural
@@ -176,6 +178,11 @@ def update_source_monitoring_metadata(session: Session, finding: Finding) -> Sou
             versions = Versions(session.archive)
             watch.baseline = versions.keep(source.source_hash, capture, judgement.page)
             check.version = watch.baseline
+    elif capture and watch.reports and watch.baseline and check.verdict != "flapping":
+        # A run killed after it moved the baseline has left the old hash in the source's file.
+        with suppress(DamagedError):
+            stored = Versions(session.archive).metadata(watch.baseline)
+            changes["last_content_hash"] = stored.content_hash
     if source.last_content_hash and not finding.our_fault:
         changes |= _schedule(session, finding)
     checks = Checks(session.archive, source.source_hash)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from researchbot.errors import ResearchbotError
 from researchbot.store.archive import Archive
-from researchbot.store.evidence import Evidence, sha256
+from researchbot.store.checks import Checks, Versions
+from researchbot.store.evidence import sha256
 from researchbot.store.files import DamagedError
 from researchbot.store.registry import Entry, Registry, Version, read_batch
 from researchbot.store.sources import Sources
@@ -42,8 +44,27 @@ def verify(archive: Archive, only: str | None = None) -> Findings:
         if path not in checked:
             checked.add(path)
             findings.problems += _faults(archive, path, None, None)
+    for folder in sorted(archive.checks.glob(f"{only or '*'}/")):
+        for path in sorted(_kept_responses(archive, folder, findings)):
+            checked.add(path)
+            findings.problems += _faults(archive, path, None, None)
     findings.versions = len(checked)
     return findings
+
+
+def _kept_responses(archive: Archive, folder: Path, findings: Findings) -> set[str]:
+    """The responses that the monitor kept for one source, or that its records say it kept."""
+    checks = Checks(archive, folder.name)
+    named = {check.version for check in checks}
+    try:
+        watch = checks.watch()
+        named |= {watch.baseline, watch.previous}
+    except ResearchbotError as error:
+        findings.problems.append(str(error))
+    # metadata.json is written last. Without it, a folder that nothing names is a killed run's.
+    whole = (file.parent.relative_to(archive.root) for file in folder.glob("*/metadata.json"))
+    named |= {path.as_posix() for path in whole}
+    return {path for path in named if path and not path.startswith("evidence/")}
 
 
 def _entries(archive: Archive, source_hash: str, findings: Findings) -> Iterator[Entry]:
@@ -77,7 +98,7 @@ def _entries(archive: Archive, source_hash: str, findings: Findings) -> Iterator
 
 
 def _faults(archive: Archive, path: str, version: Version | None, url: str | None) -> list[str]:
-    evidence, faults = Evidence(archive), []
+    evidence, faults = Versions(archive), []
     try:
         recorded = version or evidence.metadata(path)
         if sha256(evidence.read(path, "content.md")) != recorded.content_hash:
