@@ -63,9 +63,10 @@ class FrontierScheduler(BaseScheduler):
 
     async def _tick(self) -> None:
         """Look after leases and checkpoints, and notice work that other workers have added."""
+        interval = self._spider.settings.getfloat("CHECKPOINT_INTERVAL")
         while True:
             await asyncio.sleep(_TICK_SECONDS)
             if not self._spider.stopping:
                 self._spider.guarded(self._spider.crawl.frontier.ledger.renew)
-                self._spider.guarded(self._spider.crawl.checkpoint_if_due)
+                self._spider.guarded(lambda: self._spider.crawl.checkpoint_if_due(interval))
             self._spider.wake()

@@ -17,6 +17,7 @@ from click.testing import CliRunner
 
 from researchbot.store.archive import Archive
 from researchbot.urls import is_ip
+from researchbot.workers import pool
 from tests.support.services import RedisServer
 from tests.support.site import Site
 
@@ -34,6 +35,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if inspect.iscoroutinefunction(item.obj):
             pytest_twisted.ensureDeferred(item.obj)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def end_idle_workers():
+    """They would end at exit too, but too late for their share of the coverage to count."""
+    yield
+    pool.end_idle()
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from scrapy.settings import BaseSettings
 from researchbot.errors import UsageError
 
 _NUMBERS = {
+    "CHECKPOINT_INTERVAL": float,
     "CONCURRENT_REQUESTS": int,
     "DOWNLOAD_DELAY": float,
     "DOWNLOAD_MAXSIZE": int,

@@ -162,7 +162,9 @@ class SiteCrawlSpider(BaseSpider):
         entry, error = failure.request.meta["entry"], as_fetch_error(failure.value)
         if error.kind == "busy" and error.wait and self.health.is_main_host(entry.url):
             self.fail(ResearchbotError(f"{error.reason}; run the crawl again later"))
-        if not self.stopping:
+        if self.stopping:
+            self.guarded(lambda: self.crawl.frontier.release(entry.url))
+        else:
             yield Visit(entry, error=error)
 
     def consider_adopting(self, target: str, *, permanent: bool) -> None:

@@ -23,7 +23,6 @@ from researchbot.store.sources import Source
 from researchbot.store.state import CrawlState, Progress, StateFiles
 from researchbot.times import now
 
-CHECKPOINT_SECONDS = 30
 _WORK_PER_CHECKPOINT = 20
 """Checkpoints grow with the frontier. Spacing them by their own duration keeps a crawl linear."""
 
@@ -46,7 +45,7 @@ class Crawl:
         self._writing = archive.lock(f"checkpoint-{source.source_hash}")
         self.recoveries = 0
         self._progress_json: str | None = None
-        self._checkpoint_due = time.monotonic() + CHECKPOINT_SECONDS
+        self._checkpointed_at, self._checkpoint_took = time.monotonic(), 0.0
 
     def open(
         self, connect: Callable[[], Ledger], chosen: dict[str, Any], *, restart: bool, shared: bool
@@ -237,15 +236,15 @@ class Crawl:
     def has_budget(self) -> bool:
         return self.frontier.counts()["run"] < self._pages_per_run
 
-    def checkpoint_if_due(self) -> None:
+    def checkpoint_if_due(self, interval: float) -> None:
         started = time.monotonic()
-        if started >= self._checkpoint_due and self._writing.acquire():
+        wait = max(interval, self._checkpoint_took * _WORK_PER_CHECKPOINT)
+        if started >= self._checkpointed_at + wait and self._writing.acquire():
             try:
                 self._checkpoints.write(self.progress, "crawling", None)
             finally:
                 self._writing.release()
-            took = time.monotonic() - started
-            self._checkpoint_due = started + max(CHECKPOINT_SECONDS, took * _WORK_PER_CHECKPOINT)
+            self._checkpointed_at, self._checkpoint_took = started, time.monotonic() - started
 
     def close(self, cause: str) -> CrawlState:
         """Write the last checkpoint. `cause` is why this worker stops, if work is left."""

@@ -67,7 +67,7 @@ _idle: list[_Worker] = []
 
 
 @atexit.register
-def _end_idle() -> None:
+def end_idle() -> None:
     while _idle:
         _idle.pop().end(patience=1)
 

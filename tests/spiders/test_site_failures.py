@@ -86,6 +86,16 @@ async def test_broken_links_are_findings_but_a_failing_site_is_not(
     assert (spider.exit_code, stored.state(archive)["status"]) == (exit_code, ending)
 
 
+def test_a_data_folder_that_cant_be_made_is_named(site, cli, shell, archive, tmp_path):
+    (tmp_path / "taken").write_text("A file.")
+    data = f"RESEARCHBOT_DATA={tmp_path / 'taken'}"
+    run = shell("scrapy", "crawl", "site", "-a", f"url={site.url('/')}", "-s", data)
+    assert run.returncode == 1 and run.stderr.startswith("error: Not a directory")
+    archive.create()
+    result = cli("export", "-o", tmp_path / "taken" / "all.md")
+    assert result.exit_code == 1 and "taken" in result.stderr
+
+
 def test_scrapy_crawl_has_true_exit_codes(spawn):
     closed = f"url=127.0.0.1:{free_port()}"
     runs = [

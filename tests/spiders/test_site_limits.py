@@ -3,7 +3,11 @@
 import gzip
 import json
 import random
+import shutil
 
+import pytest
+
+from researchbot.errors import ResearchbotError
 from tests.support import stored
 from tests.support.site import Reply, page, redirect
 
@@ -67,9 +71,10 @@ async def test_each_url_has_its_least_depth_whatever_answers_first(site, crawl_o
     assert len(site.paths) == len(fetched)
 
 
-async def test_a_long_frontier_overflows_into_its_own_file(site, crawl_on_both, archive):
+async def test_a_long_frontier_overflows_into_its_own_file(site, crawl_on_both, archive, cli):
     site.pages = hub(1500)
     await crawl_on_both(site.url("/"), max_pages_per_run=1)
+    assert "all intact" in cli("verify").stdout
     state = stored.state(archive)
     [overflow] = archive.crawls.glob("*/frontier_overflow.jsonl")
     rest = [json.loads(line)["url"] for line in overflow.read_text().splitlines()]
@@ -77,6 +82,20 @@ async def test_a_long_frontier_overflows_into_its_own_file(site, crawl_on_both, 
     assert [w["url"] for w in state["frontier"]] + rest == [
         site.url(f"/p/{n}") for n in range(1500)
     ]
+
+
+async def test_the_overflow_file_is_read_when_the_job_folder_is_gone(site, crawl, archive):
+    listed = "\n".join(site.url(f"/{n}") for n in range(1100))
+    site.pages = {"/sitemap.xml": listed, "*": page("Any")}
+    await crawl(site.url("/"), max_pages_per_run=1)
+    shutil.rmtree(archive.jobs)
+    assert (await crawl(site.url("/"), max_pages_per_run=1)).state.left == 1099
+    [overflow] = archive.crawls.glob("*/frontier_overflow.jsonl")
+    for damage in (lambda: overflow.write_text("{"), overflow.unlink):
+        shutil.rmtree(archive.jobs)
+        damage()
+        with pytest.raises(ResearchbotError, match=r"frontier_overflow\.jsonl is damaged"):
+            await crawl(site.url("/"))
 
 
 async def test_a_url_past_a_limit_is_recorded_and_the_crawl_goes_on(site, crawl, archive):
@@ -90,6 +109,8 @@ async def test_a_url_past_a_limit_is_recorded_and_the_crawl_goes_on(site, crawl,
         "/loop/a",
         "/self",
         "/ftp",
+        "/odd",
+        "/far",
         "/cut",
         "/r/",
     ]
@@ -103,6 +124,8 @@ async def test_a_url_past_a_limit_is_recorded_and_the_crawl_goes_on(site, crawl,
         "/loop/b": redirect("/loop/a"),
         "/self": redirect("/self"),
         "/ftp": redirect("file:///etc/hostname"),
+        "/odd": redirect("http://[::1/"),
+        "/far": redirect(long),
         "/cut": Reply("half", headers={"Content-Length": "99", "Connection": "close"}),
         "/fine": page("Fine"),
         "*": page("Relative", "more/"),
@@ -116,6 +139,7 @@ async def test_a_url_past_a_limit_is_recorded_and_the_crawl_goes_on(site, crawl,
     assert reasons["/hop/10"] == "more than 10 redirects"
     assert reasons["/loop/b"] == reasons["/self"] == "redirects in a loop"
     assert "plain http(s)" in reasons["/ftp"]
+    assert "malformed" in reasons["/odd"] and "over 2,048" in reasons["/far"]
     assert reasons["/cut"] == "the response was cut short"
     assert "longer than 2,048" in reasons[long]
     assert reasons["/r/more/more/more/"] == "the path repeats itself"

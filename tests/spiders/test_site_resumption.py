@@ -97,6 +97,23 @@ async def test_without_its_job_folder_a_crawl_resumes_from_the_text(site, crawl,
     assert (state["out_of_scope_count"], state["discovered_count"]) == (1, 21)
 
 
+async def test_the_text_keeps_up_with_a_running_crawl(site, crawl, archive, tmp_path):
+    def copy_once_checkpointed(hit):
+        wait_until(lambda: stored.state(archive)["visited_count"] == 3)
+        shutil.copytree(
+            archive.root,
+            tmp_path / "clone",
+            ignore=shutil.ignore_patterns("jobs", "cache", "*.tmp"),
+        )
+        return page("Three")
+
+    site.pages = tree(4) | {"/3": copy_once_checkpointed}
+    await crawl(site.url("/"), CHECKPOINT_INTERVAL=0.1)
+    site.pages, site.hits = tree(4), []
+    spider = await crawl(site.url("/"), RESEARCHBOT_DATA=str(tmp_path / "clone"))
+    assert (site.paths, spider.state.visited_count) == (["/3"], 4)
+
+
 async def test_text_from_another_checkpoint_wins(site, crawl_on_both, archive, tmp_path):
     site.pages = tree(20)
     await crawl_on_both(site.url("/"), max_pages_per_run=4)

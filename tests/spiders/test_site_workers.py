@@ -52,6 +52,14 @@ async def test_budgets_and_the_delay_are_shared(site, crawl, archive, redis_serv
     assert min(site.gaps) >= 0.049
 
 
+async def test_a_long_download_keeps_the_hosts_turn(site, crawl, redis_server):
+    site.pages = tree(3) | {"/1": Reply(page("Slow"), delay=1.6)}
+    shared = {"REDIS_URL": redis_server.url, "DOWNLOAD_DELAY": 0.05, "REDIS_LEASE": 1}
+    await gatherResults([crawl(site.url("/"), CONCURRENT_REQUESTS=1, **shared) for _ in range(2)])
+    slow = next(hit.time for hit in site.hits if hit.path == "/1")
+    assert not [hit for hit in site.hits if slow < hit.time < slow + 1.6]
+
+
 async def test_a_dead_workers_urls_return_to_the_queue(site, spawn, crawl, archive, redis_server):
     released = threading.Event()
     site.pages = tree(12) | {

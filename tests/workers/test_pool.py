@@ -1,5 +1,6 @@
 import asyncio
 import os
+import sys
 import time
 
 import pytest
@@ -13,7 +14,7 @@ from researchbot.workers import WorkerError, Workers
 @pytest.mark.parametrize(
     ("job", "message"),
     [
-        ((os._exit, 3), "crashed"),
+        ((sys.exit, 3), "crashed"),
         ((time.sleep, 60), "took over 0.5 s"),
         ((int, "x"), "the reader failed: ValueError"),
     ],
