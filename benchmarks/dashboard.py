@@ -2,11 +2,16 @@
 
 One source has half of the pages, and the rest share the other half. Every fifth source has a
 reported change. Each timed request asks for another page, source or word where it can, so that
-none is answered from what the one before left behind. It needs nginx, and about 2 GB of disk.
+none is answered from what the one before left behind. It needs nginx.
+
+The archive takes about 2 GB. It goes in TMPDIR if that is set, or else in /dev/shm if there is
+room, as a disk can take longer to delete 400,000 entries than all the rest takes.
 """
 
 import json
+import os
 import random
+import shutil
 import statistics
 import sys
 import tempfile
@@ -211,11 +216,16 @@ def run_episodes(origin: str, folder: Path) -> None:
     )
 
 
+def scratch() -> str:
+    roomy = Path("/dev/shm").is_dir() and shutil.disk_usage("/dev/shm").free > 4 * 2**30
+    return "/dev/shm" if roomy and "TMPDIR" not in os.environ else tempfile.gettempdir()
+
+
 def main(pages: int = 100_000, sources: int = 1_000) -> None:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=scratch()) as folder:
         archive, started = Archive(Path(folder, "data")), time.perf_counter()
         generate(archive, pages, sources)
-        print(f"Generated in {time.perf_counter() - started:.0f} s", flush=True)
+        print(f"Generated under {scratch()} in {time.perf_counter() - started:.0f} s", flush=True)
         port, started = free_port(), time.perf_counter()
         options = ("--data", archive.root, "--port", port, "--allow-private", "--delay", 0)
         server, origin = (
