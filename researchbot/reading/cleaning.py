@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from researchbot.reading import outline
-from researchbot.reading.code import code_language, code_text
+from researchbot.reading.code import code_language, code_text, unmarked_code, unmarked_text
 from researchbot.reading.links import Resolver
 from researchbot.reading.outline import BREAK, CODE, HEADINGS, IMAGE, Box, Outline, Piece, Run
 from researchbot.reading.page import UnreadableError
@@ -58,6 +58,7 @@ def page_outline(tree: LexborHTMLParser, resolver: Resolver, chosen: list[Lexbor
     walk = _Walk(resolver, chosen)
     for node in tree.css(_ORNAMENTS):
         node.remove(recursive=False)
+    walk.code = unmarked_code(tree)
     body = tree.body
     if body is not None:
         walk.read(body)
@@ -75,13 +76,14 @@ class _Walk:
         self.pieces: list[Piece] = []
         self.cells: dict[int, Box] = {}
         self.positions = 0
+        self.code: set[int] = set()
 
     def read(self, body: LexborNode) -> None:
         # The one loop that sees every node, so it is flat. It keeps its own stack because a page
         # may nest deeper than Python recurses.
         stack: list[tuple[Iterator[LexborNode], int, str, LexborNode | None]] = []
         children, marks, link = body.iter(include_text=True), 0, ""
-        pieces, chosen = self.pieces, self.chosen
+        pieces, chosen, code = self.pieces, self.chosen, self.code
         while True:
             for node in children:
                 tag = node.tag or ""
@@ -89,6 +91,11 @@ class _Walk:
                     text = node.text_content or ""
                     if pieces or not text.isspace():
                         pieces.append((text, marks, link, ""))
+                    continue
+                if code and node.mem_id in code:
+                    self._open(node, "pre")
+                    self._code(node, unmarked_text(node))
+                    self._close(node)
                     continue
                 opened, inner = None, link
                 if tag in _BOXES or (chosen and node.mem_id in chosen and tag not in _UNSEEN):
@@ -138,10 +145,7 @@ class _Walk:
     def _leaf(self, node: LexborNode, tag: str, marks: int, link: str) -> bool:
         """Read an element whose children are not walked. Return False for any other."""
         if tag in _CODE_BLOCKS:
-            if self.chosen and any(inner.mem_id in self.chosen for inner in node.traverse()):
-                self.box.chosen = True
-            if text := code_text(node):
-                self._add(Run(self.box, "pre", text, language=code_language(node)))
+            self._code(node, code_text(node))
         elif tag == "br":
             self._break(marks, link)
         elif tag == "img":
@@ -157,6 +161,12 @@ class _Walk:
         else:
             return tag in _UNSEEN
         return True
+
+    def _code(self, node: LexborNode, text: str) -> None:
+        if self.chosen and any(inner.mem_id in self.chosen for inner in node.traverse()):
+            self.box.chosen = True
+        if text:
+            self._add(Run(self.box, "pre", text, language=code_language(node)))
 
     def _break(self, marks: int, link: str) -> None:
         pieces = self.pieces

@@ -1,8 +1,9 @@
 """The exact text and the language of a code block."""
 
 import re
+from textwrap import dedent
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _LINES = "br, div, p, li, tr"
 _LANGUAGE = re.compile(
@@ -11,6 +12,55 @@ _LANGUAGE = re.compile(
 )
 _NAME = re.compile(r"[\w+#.-]{1,30}")
 _ANCESTORS = 3
+_KEEPS_SPACE = re.compile(r"white-space\s*:\s*pre(?:-wrap)?\s*(?:[;!]|$)", re.IGNORECASE)
+_MONOSPACE = re.compile(r"mono|courier|consolas|menlo", re.IGNORECASE)
+_SOURCE_SPACE = re.compile(r"[ \t\r\n]+")
+_NOT_IN_CODE = "pre, table, ul, ol, p, h1, h2, h3, h4, img"
+_STANDALONE = ", ".join(
+    f"{parent} > code:only-child" for parent in ("div", "p", "blockquote", "figure", "dd", "li")
+)
+
+
+def unmarked_code(tree: LexborHTMLParser) -> set[int]:
+    """Return the ids of elements that show several lines of code with no <pre> around them."""
+    found = set()
+    for node in tree.css(f'{_STANDALONE}, code[class*="lang"], [style*="white-space"]'):
+        is_block = node.tag in ("code", "div", "p", "tt", "samp") and _is_code_block(node)
+        if is_block and "\n" in unmarked_text(node):
+            found.add(node.mem_id)
+    return found
+
+
+def _is_code_block(node: LexborNode) -> bool:
+    text = node.text().strip()
+    if "\n" not in text and (node.tag != "code" or node.css_first("br") is None):
+        return False
+    if any(inner.mem_id != node.mem_id for inner in node.css(_NOT_IN_CODE)):
+        return False
+    style = node.attrs.sget("style")
+    if _KEEPS_SPACE.search(style):
+        # Prose that a person typed into a form is often set with pre-wrap.
+        return node.tag not in ("div", "p") or "wrap" not in style or bool(_MONOSPACE.search(style))
+    if node.tag != "code" or node.parent is None:
+        return False
+    parent = node.parent
+    if parent.tag != "p" and _LANGUAGE.search(node.attrs.sget("class")):
+        return True
+    # Where text is expected, a line end in the source may be only the author's wrapping.
+    has_lines = parent.tag not in ("p", "li", "dd") or node.css_first("br") is not None
+    return has_lines and parent.text().strip() == text
+
+
+def unmarked_text(node: LexborNode) -> str:
+    """Return the text of such an element. Where <br> ends its lines, the source's own don't."""
+    if node.css_first("br") is None or _KEEPS_SPACE.search(node.attrs.sget("style")):
+        return dedent(code_text(node))
+    parts = (
+        "\n" if inner.tag == "br" else _SOURCE_SPACE.sub(" ", inner.text_content or "")
+        for inner in node.traverse(include_text=True)
+    )
+    lines = (line.strip(" ").replace("\xa0", " ") for line in "".join(parts).split("\n"))
+    return "\n".join(lines).strip("\n").rstrip()
 
 
 def code_text(pre: LexborNode) -> str:

@@ -76,12 +76,18 @@ def distinct_links(references: Iterable[tuple[str, str]], resolver: Resolver) ->
     return [Link(url, text) for url, text in texts.items()]
 
 
+def refresh_target(value: str) -> str:
+    """Return the reference in a Refresh header or meta tag, or "" if it only reloads the page."""
+    match = _REFRESH.match(value)
+    return match[1].strip() if match else ""
+
+
 def page_links(tree: LexborHTMLParser, resolver: Resolver) -> list[Link]:
     """Return the targets of a page's meta refresh, anchors, image maps and frames."""
     texts: dict[str, str] = {}
     for node in tree.css("meta[http-equiv=refresh i][content]"):
-        if (match := _REFRESH.match(node.attrs.sget("content"))) and match[1].strip():
-            texts[match[1]] = ""
+        texts[refresh_target(node.attrs.sget("content"))] = ""
+    texts.pop("", None)
     for node in tree.css('a[href]:not([href^="#"]), area[href], frame[src], iframe[src]'):
         attrs, tag = node.attrs, node.tag
         reference = attrs.sget("href" if tag in ("a", "area") else "src").partition("#")[0]

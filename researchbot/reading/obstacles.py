@@ -83,7 +83,8 @@ _SMALL_TALK: dict[Obstacle, re.Pattern[str]] = {
 _EXPLAINS = _pattern(
     r"\b(?:means|indicates|occurs|happens|appears|returns|returned|status code|response code"
     r"|how to|caused|causes|if you (?:see|get)|to fix|is shown|explains|describes|this (?:guide"
-    r"|article|error|message))\b"
+    r"|article|error|message)|api (?:calls?|requests|keys?|tokens?)|endpoints?|for example"
+    r"|when (?:you|an?)|by running|you (?:will|may) (?:see|get)|for \d+ days)\b"
 )
 _STATUS_CODE = re.compile(r"\b[45][0-2]\d(?= [A-Z])")
 _ASIDE = _pattern(r"©|copyright|all rights reserved|powered by|privacy|terms of|^loading$")
@@ -92,7 +93,11 @@ _TITLE_PARTS = re.compile(r" [|·–—-] ")
 _FURNITURE = _pattern(r"nav|footer|contentinfo|banner|cookie|menu")
 _PASSWORD = 'input[type=password i]:not([hidden] *, dialog *, .modal *, [id*="hidden"] *)'
 _MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app], [ng-view]"
-_WAITING = _pattern(r"\bloading\b|javascript")
+_WAITING = _pattern(
+    r"\bloading(?: [^\W\d]+){0,4} ?(?:[.,…]|$)"
+    r"|(?:enabl|requir|need|turn on|without).{0,40}javascript"
+    r"|javascript.{0,40}(?:abled|requir|need|aktiv|activ|turned)|activ.{0,20}javascript"
+)
 
 
 def page_obstacle(tree: LexborHTMLParser, outline: Outline, title: str) -> Obstacle | None:

@@ -74,7 +74,7 @@ class Page:
     markdown: str
     title: str = ""
     links: list[Link] = field(default_factory=list)
-    """From the whole page, each URL once: anchors, frames and meta refresh."""
+    """From the whole page, each URL once: anchors, frames, and refresh by tag or header."""
     blocks: list[Block] = field(default_factory=list)
     """All text in document order, main content or not, less what the options drop."""
     language: str | None = None

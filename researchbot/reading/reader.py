@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from researchbot.reading.links import Resolver, refresh_target
 from researchbot.reading.media import document_kind, media_type
 from researchbot.reading.metadata import language_tag
 from researchbot.reading.obstacles import text_obstacle
-from researchbot.reading.page import Page, ReadOptions, UnreadableError
+from researchbot.reading.page import Link, Page, ReadOptions, UnreadableError
 from researchbot.reading.parsing import decode, parse_html
 
 MAX_TEXT_BYTES = 64 * 2**20
@@ -29,6 +30,10 @@ def read_page(
     """
     page = _read(body, headers, url, options, blocks)
     page.language = page.language or language_tag(headers.get("content-language"))
+    if reference := refresh_target(headers.get("refresh", "")):
+        target = Resolver(url).web(reference)
+        if target and all(link.url != target for link in page.links):
+            page.links.insert(0, Link(target, ""))
     return page
 
 

@@ -15,6 +15,7 @@ from researchbot.reading.metadata import describe
 from researchbot.reading.obstacles import is_shell, page_obstacle
 from researchbot.reading.outline import Outline
 from researchbot.reading.page import Page, ReadOptions
+from researchbot.reading.spelling import spell_out
 
 
 def survey(tree: LexborHTMLParser, url: str, options: ReadOptions) -> tuple[Page, Outline, Hints]:
@@ -26,6 +27,7 @@ def survey(tree: LexborHTMLParser, url: str, options: ReadOptions) -> tuple[Page
     # Both lists are taken first, so that a selector sees the page as it was served.
     kept = [node for selector in options.keep for node in tree.css(selector)]
     dropped = [node for selector in options.drop for node in tree.css(selector)]
+    spell_out(tree)
     outline = page_outline(tree, resolver, [])
     page.obstacle = page_obstacle(tree, outline, page.title)
     if page.obstacle is None and is_shell(tree, outline):

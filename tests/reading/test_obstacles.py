@@ -27,6 +27,9 @@ OBSTACLES = [
     ("error", "<p>We're down for maintenance. We'll be back soon!"),
 ]
 ORDINARY = [
+    "<h1>Authentication required</h1><p>All API calls need an account token.</p>",
+    "<h1>One more step</h1><p>Verify the install by running the tool.</p>",
+    "<h1>Access denied</h1><p>You get this error when you lack the editor permission.</p>",
     "",
     "<p>Fee 10",
     "<title>Best first spade?</title><form><input type=password></form>",
