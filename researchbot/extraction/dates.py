@@ -14,13 +14,20 @@ _MONTH = (
 )
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
+_UNTIL = r"(?:[-–]| – | to )\d\d?(?:st|nd|rd|th)?"
 DATE = re.compile(
-    rf"(?<![\w.])(?:(?P<iso>{_YEAR}[-/.]\d\d?[-/.]\d\d?)"
-    rf"|(?P<named>{_DAY}(?: of)?[ -]{_MONTH},?[ -]{_YEAR}|{_MONTH}[ -]{_DAY},?[ -]{_YEAR})"
-    rf"|(?P<numeric>\d\d?[-/.]\d\d?[-/.]{_YEAR}|\d\d?/\d\d?/\d\d)"
+    rf"(?<![\w.])(?:(?P<iso>{_YEAR}(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)\d\d?)"
+    rf"|(?P<named>{_DAY}(?:{_UNTIL})?(?: of)?[ -]{_MONTH},?[ -]{_YEAR}"
+    rf"|{_MONTH}[ -]{_DAY}(?:{_UNTIL})?,?[ -]{_YEAR}"
+    rf"|\d\d?-{_MONTH}-\d\d|{_YEAR}[ -]{_MONTH}[ -]\d\d?)"
+    rf"|(?P<numeric>\d\d?(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?){_YEAR}|\d\d?/\d\d?/\d\d)"
     rf"|(?P<month>{_MONTH},? {_YEAR}))(?!\d)",
     re.IGNORECASE,
 )
+_LAST_DAY = re.compile(rf"(?<=\d)(?:st|nd|rd|th|\.)?{_UNTIL}(?=,? )")
+# Inside a sentence these could be a version and a product code.
+_COMPACT = re.compile(rf"({_YEAR})([01]\d)([0-3]\d)")
+_SHORT_DOTTED = re.compile(r"(\d\d)\.(\d\d)\.(\d\d)")
 _FOREIGN = re.compile(rf"\b\d\d?(?:\.|er|º)? (?:de )?[^\W\d]{{3,12}}\.?,? (?:de )?{_YEAR}\b")
 _EASTERN = re.compile(rf"({_YEAR}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _PARTIAL = re.compile(rf"{_YEAR}(?:-(?:0[1-9]|1[0-2]))?")
@@ -36,6 +43,10 @@ def read_date(text: str, document: Document | None = None) -> tuple[str, float] 
     text = _EASTERN.sub(r" \1-\2-\3 ", text)
     if _PARTIAL.fullmatch(bare := text.strip(" :(),.")):
         return bare, 1.0
+    if parts := _COMPACT.fullmatch(bare):
+        text = "-".join(parts.groups())
+    elif parts := _SHORT_DOTTED.fullmatch(bare):
+        text = parts.expand(r"\1.\2.20\3" if parts[3] < "70" else r"\1.\2.19\3")
     match = DATE.search(text)
     foreign = _FOREIGN.search(text) if match is None or match["month"] else None
     if foreign and (date := _read_foreign(foreign[0], language)):
@@ -43,8 +54,11 @@ def read_date(text: str, document: Document | None = None) -> tuple[str, float] 
     if match is None:
         return None
     day_first, certainty = _order(match[0], document) if match["numeric"] else (False, 1.0)
+    written = _LAST_DAY.sub("", match[0]) if match["named"] else match[0]
+    if match["iso"] or match["numeric"]:
+        written = written.replace(" ", "")
     try:
-        found = parser.parse(match[0], dayfirst=day_first, default=_FIRST_OF_MONTH)
+        found = parser.parse(written, dayfirst=day_first, default=_FIRST_OF_MONTH)
     except (ValueError, OverflowError):
         return None
     return found.date().isoformat()[: 7 if match["month"] else 10], certainty

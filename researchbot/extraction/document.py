@@ -68,7 +68,14 @@ class Document:
             tag = node.tag
             if tag == "-text":
                 raw = node.text_content or ""
-                if text := " ".join((raw if raw.isascii() else raw.translate(_INVISIBLE)).split()):
+                seen = raw if raw.isascii() else raw.translate(_INVISIBLE)
+                if parent.tag == "pre":
+                    *ended, seen = seen.split("\n")
+                    for part in ended:
+                        if text := " ".join(part.split()):
+                            texts.append(Text(text, parent, len(texts), line, True))
+                        line += 1
+                if text := " ".join(seen.split()):
                     texts.append(Text(text, parent, len(texts), line, spaced or raw[0].isspace()))
                 spaced = raw[-1:].isspace()
             elif tag and tag[0] != "-" and tag not in UNREAD:

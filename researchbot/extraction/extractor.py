@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import log
 
 from researchbot.extraction.answering import Question, Reply, answer_all, questions_for
-from researchbot.extraction.document import Document
+from researchbot.extraction.document import HEADINGS, Document
 from researchbot.extraction.layouts import DATA, Layout, layouts, layouts_named, lone_cards, sample
 from researchbot.extraction.learning import learn
 from researchbot.extraction.methods.markup import main_link
@@ -130,6 +130,10 @@ def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[
         score *= 2
     elif regions[0].roots:
         score *= standing(Region.page(regions[0].document), regions[0].roots[0]) ** 0.5
+    # Headings that each have a box of their own would miss the boxes that have no heading.
+    heads = [r.roots[0] for r in regions if r.roots and r.roots[0].tag in HEADINGS]
+    if len({head.parent for head in heads}) == len(regions) > 1:
+        score *= 0.75
     return score * (2 if is_held else 1), is_held
 
 

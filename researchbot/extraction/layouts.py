@@ -17,7 +17,7 @@ from researchbot.extraction.structured import Item, flatten, items, type_of
 from researchbot.extraction.target import Region
 from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, OTHERS, traits
 from researchbot.reading import table_grid
-from researchbot.reading.tables import table_rows
+from researchbot.reading.tables import has_header, table_rows
 
 ROWS, COLUMNS, DATA = "table row", "table column", "data item"
 MAX_CARD_LAYOUTS = 16
@@ -27,6 +27,7 @@ _STATE = re.compile(
     r"|^(?:new|first|last|odd|even|active|selected)$"
 )
 _CARD_NAME = re.compile(r"(?i)(?:card|result|hit|item|product|tile)$")
+_TOTAL = re.compile(r"(?i)(?:grand )?totals?:?")
 _NEVER_CARDS = frozenset({"td", "th", "option", "head", "body", "b", "i", "em", "strong", "thead"})
 
 T = TypeVar("T")
@@ -65,21 +66,32 @@ def table_layouts(document: Document) -> list[Layout]:
     """Tables read by row and by column. Those with the same headings are one list."""
     found: dict[tuple[str, ...], Layout] = {}
     for table in document.select("table"):
-        if len(table.node.css("table")) > 1 or traits(table) & HIDDEN:
+        is_headed = has_header(table.node)
+        if (len(table.node.css("table")) > 1 and not is_headed) or traits(table) & HIDDEN:
             continue
         grid = [[document.element(c) if c else None for c in row] for row in table_grid(table.node)]
         rows = [document.element(row) for row in table_rows(table.node)]
         body = [
             cells
-            for row, cells in zip(rows, grid, strict=True)
+            for at, (row, cells) in enumerate(zip(rows, grid, strict=True))
             # Leave out totals, and titles that span the table.
-            if row and row.parent and row.parent.tag != "tfoot" and len(set(cells) - {None}) > 1
+            if row and row.parent and row.parent.tag != "tfoot"
+            if len(set(cells) - {None}) > 1 or (at and is_headed and _is_short_row(cells))
         ]
+        if len(body) > 2 and (first := body[-1][0]) and _TOTAL.fullmatch(document.text_of(first)):
+            body.pop()
         for card, cells in ((ROWS, body), (COLUMNS, [list(c) for c in zip(*body, strict=True)])):
             if cells and (card == ROWS or len(body) <= 60):
                 headings, regions = _rows(document, card, cells)
                 found.setdefault((card, *headings), Layout(card, [])).regions += regions
     return [layout for layout in found.values() if layout.regions]
+
+
+def _is_short_row(cells: list[Element | None]) -> bool:
+    """Whether a row of one cell is a record that leaves its other cells out, and not a title."""
+    if len(cells) < 2 or cells[0] is None or cells[1] is not None:
+        return False
+    return cells[0].tag == "td" and cells[0].node.css_first("b, strong, h2, h3, h4") is None
 
 
 def _rows(document: Document, card: str, grid: Cells) -> tuple[list[str], list[Region]]:

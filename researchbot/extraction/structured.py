@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -157,7 +158,7 @@ def _json_ld(document: Document) -> Iterator[Item]:
         start = min((at for at in (text.find("{"), text.find("[{")) if at >= 0), default=0)
         start = len(text) - len(text.lstrip()) if text.lstrip().startswith("[") else start
         try:
-            pending = [DECODER.raw_decode(text, start)[0]]
+            pending = [_decoded(text[start:])]
         except (ValueError, RecursionError):
             continue
         graph: list[Item] = []
@@ -169,6 +170,14 @@ def _json_ld(document: Document) -> Iterator[Item]:
                 pending += [value.pop(key, None) for key in ("@graph", "mainEntity")]
                 graph.append(value)
         yield from _linked(graph)
+
+
+def _decoded(text: str) -> Any:
+    try:
+        return DECODER.raw_decode(text)[0]
+    except ValueError:
+        # A template's loop often leaves a comma after the last item.
+        return DECODER.raw_decode(re.sub(r",\s*+(?=[}\]])", "", text))[0]
 
 
 def _linked(graph: list[Item]) -> list[Item]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from researchbot.errors import UsageError
+from researchbot.extraction.dates import DATE
 from researchbot.extraction.document import Document
 from researchbot.extraction.layouts import card_layouts, data_layouts, sample, table_layouts
 from researchbot.extraction.learning import Wanted, learn, places
@@ -22,7 +23,7 @@ from researchbot.extraction.spots import path_likeness
 from researchbot.extraction.target import Region, Target, target_for
 from researchbot.extraction.task import FieldSpec
 from researchbot.extraction.values import MONEY, read_value, same_value
-from researchbot.extraction.words import name_key, shorten, words
+from researchbot.extraction.words import name_key, shorten
 
 RULES_A_FIELD = 6
 MAX_TRIALS = 12
@@ -106,12 +107,12 @@ def given_answer(answer: Answer, value: str) -> Answer:
 
 def _target(spec: FieldSpec, values: list[str]) -> Target:
     type_: FieldType = spec.value_type
-    if spec.type is None and not all(_is_only(value, type_, spec.name) for value in values):
+    if spec.type is None and not all(_is_only(value, type_) for value in values):
         type_ = "text"
     return target_for(spec.name, type_, tuple(spec.labels))
 
 
-def _is_only(value: str, type_: FieldType, name: str) -> bool:
+def _is_only(value: str, type_: FieldType) -> bool:
     """Whether an example is a value of the implied type, with nothing more that was wanted."""
     typed = read_value(value, type_)
     if typed is None:
@@ -119,8 +120,7 @@ def _is_only(value: str, type_: FieldType, name: str) -> bool:
     if type_ == "price":
         return len(MONEY.findall(value)) < 2
     if type_ == "date":
-        # A name such as "date_posted" only hints at the type, so the example's form decides.
-        return len(value) < 32 and (len(words(name)) == 1 or value.startswith(typed.text))
+        return len(value) < 32 and len(DATE.findall(value)) < 2
     return type_ not in ("phone", "email") or name_key(typed.text) == name_key(value)
 
 

@@ -18,6 +18,7 @@ MAX_TYPED_CHARS = 300
 _CODES = (
     "USD|EUR|GBP|JPY|CNY|RMB|INR|AUD|CAD|NZD|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|BGN|RUB|UAH|TRY|BRL"
     "|MXN|ARS|CLP|COP|ZAR|KRW|HKD|SGD|TWD|THB|IDR|MYR|PHP|VND|AED|SAR|ILS|EGP|NGN|KES|PKR|BDT"
+    "|ISK|PEN|UYU|RSD|KZT|QAR|MAD|LKR|GHS|KWD|BHD|OMR|JOD|TND"
 )
 _SIGNS = {
     **{"€": "EUR", "£": "GBP", "₹": "INR", "₽": "RUB", "₩": "KRW", "₺": "TRY", "₴": "UAH"},
@@ -26,17 +27,32 @@ _SIGNS = {
     **{"R$": "BRL", "HK$": "HKD", "S$": "SGD", "NT$": "TWD", "円": "JPY", "元": "CNY"},
     **{"руб": "RUB", "грн": "UAH", "Ft": "HUF", "lei": "RON", "TL": "TRY", "Rp": "IDR"},
     **{"RM": "MYR", "лв": "BGN", "원": "KRW", "Euro": "EUR", "euro": "EUR"},
+    **{"Euros": "EUR", "euros": "EUR", "dollars": "$", "MX$": "MXN", "S/": "PEN", "￥": "¥"},
+    **{"Fr": "CHF", "SFr": "CHF"},
 }
 _CURRENCY = (
-    r"(?:(?:US|AU|CA|NZ|HK|NT|[ACRS]) ?)?\$|[€£¥￥₹₽₩₺₴₪₫฿₱₦円元원]"
-    rf"|(?<![^\W\d])(?:{_CODES}|zł|Kč|руб|грн|лв|Ft|lei|TL|Rp|RM|Rs|[Kk]r|[Ee]uro)(?![^\W\d])\.?"
+    r"(?:(?:US|AU|CA|NZ|HK|NT|MX|[ACRS]) ?)?\$|[€£¥￥₹₽₩₺₴₪₫฿₱₦円元원]"
+    rf"|(?<![^\W\d])(?:{_CODES}|zł|Kč|руб|грн|лв|Ft|lei|TL|Rp|RM|Rs|[Kk]r|[Ee]uros?|dollars"
+    r"|SFr)(?![^\W\d])\.?"
 )
 _AMOUNT = r"\d{1,3}(?:[ '’]\d{3}(?!\d)){1,4}(?:[.,]\d{1,2})?|\d(?:[\d.,]{0,18}\d)?"
 CURRENCY = re.compile(_CURRENCY)
+# These are also a weekday, a model and a size, so they count only before an amount with cents.
+_WEAK_SIGN = r"(?<![\w/])(?:Fr\.?|R|S/\.?)(?= ?\d[\d ',]{0,12}\.(?:\d\d(?![\d.:])|[-–]))"
 MONEY = re.compile(
-    rf"(?P<before>{_CURRENCY}) ?(?P<amount>{_AMOUNT}|\.\d\d)(?: ?(?P<code>{_CODES})\b)?"
-    rf"|(?<![\d.,])(?P<sum>{_AMOUNT})(?:[.,][-–])? ?(?P<after>{_CURRENCY})(?!\d{{3}}|\d+[.,]\d)"
+    rf"(?P<before>{_CURRENCY}|{_WEAK_SIGN}) ?(?P<amount>{_AMOUNT}|\.\d\d)"
+    rf"(?: ?(?P<code>{_CODES})\b)?"
+    rf"|(?P<alone>^|(?<=: ))?(?<![\d.,])(?P<sum>{_AMOUNT})(?:[.,][-–])?"
+    # After a word, as in "Size 2 - 20 €", a spaced dash parts a name from its price.
+    rf"(?:(?:[-–]|(?(alone)(?: [-–] | to )|(?!)))(?P<upper>{_AMOUNT}))?"
+    rf" ?(?P<after>{_CURRENCY})(?!\d{{3}}|\d+[.,]\d)(?P<cents>(?<=\d€)\d\d\b)?"
 )
+_SMALL_CHANGE = re.compile(r"(\d\d?) ?([p¢])")
+_NOT_MONEY = re.compile(
+    r"(?i)%|\d ?(?:left|in stock|sold|items?|reviews?|hours?|days?|weeks?|months?|years?)\b"
+)
+_THOUSANDTHS = ("KWD", "BHD", "OMR", "JOD", "TND")
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９，．＄", "0123456789,.$")
 NUMBER = re.compile(rf"(?:(?<!\w)[-−])?(?:{_AMOUNT}|(?<!\w)\.\d+)")
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}")
 PHONE = re.compile(
@@ -72,9 +88,10 @@ def read_value(
     if len(raw) > MAX_TYPED_CHARS:
         return None
     language = document.language if document else ""
+    raw = narrowed(raw)
     match type_:
         case "price":
-            return _price(raw, machine)
+            return _price(raw, machine, language)
         case "number":
             return _number(raw, machine, language)
         case "date":
@@ -88,6 +105,11 @@ def read_value(
             return Value(email[0]) if email else None
     phones = (m[0] for m in PHONE.finditer(raw) if 7 <= sum(map(str.isdigit, m[0])) <= 15)
     return next(map(Value, phones), None)
+
+
+def narrowed(text: str) -> str:
+    """The text with East Asian full-width digits as ordinary ones."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)
 
 
 def as_written(raw: str, type_: FieldType, document: Document) -> str | None:
@@ -144,14 +166,18 @@ def currency_name(sign: str) -> str:
     return _SIGNS.get(sign, sign)
 
 
-def _price(raw: str, machine: bool) -> Value | None:
+def _price(raw: str, machine: bool, language: str) -> Value | None:
     currency = None
+    if small := _SMALL_CHANGE.fullmatch(raw):
+        return Value(f"0.{small[1]:0>2}", "GBP" if small[2] == "p" else "$")
     if money := MONEY.search(raw):
-        amount, machine = money["amount"] or money["sum"], False
+        amount = _amount_of(money)
         currency = currency_name(money["code"] or money["before"] or money["after"])
+        # $3.459 is three thousand only where thousands are written so.
+        machine = currency in _THOUSANDTHS or (currency in ("$", "GBP") and language[:2] == "en")
     else:
         numbers = NUMBER.findall(raw)
-        if len(numbers) != 1 or "%" in raw or sum(map(str.isalpha, raw)) > 12:
+        if len(numbers) != 1 or _NOT_MONEY.search(raw) or sum(map(str.isalpha, raw)) > 12:
             return None
         amount = numbers[0]
     number = _decimal(amount, machine)
@@ -159,6 +185,15 @@ def _price(raw: str, machine: bool) -> Value | None:
         return None
     whole, _, cents = _scaled(number, raw[money.end() :] if money else "").partition(".")
     return Value(f"{whole}.{cents.rstrip('0').ljust(2, '0')}" if cents else whole, currency)
+
+
+def _amount_of(money: re.Match[str]) -> str:
+    if money["upper"]:
+        low, high = (Decimal(_decimal(money[end], False) or 0) for end in ("sum", "upper"))
+        return money["sum" if low < high else "upper"]
+    if money["cents"] and money["sum"].isdecimal():
+        return f"{money['sum']}.{money['cents']}"
+    return money["amount"] or money["sum"]
 
 
 def _number(raw: str, machine: bool, language: str) -> Value | None:

@@ -191,6 +191,7 @@ _BY_NAME = {caption_key(name): c for c in _CONCEPTS for name in c.names.split(",
 _TYPE_WORDS: dict[str, FieldType] = {
     "price": "price",
     "date": "date",
+    "deadline": "date",
     "url": "url",
     "email": "email",
     "phone": "phone",
@@ -207,9 +208,12 @@ def concept_for(name: str) -> Concept:
         return _BY_NAME["name"]
     if parts[-1] in ("title", "name") and len(parts) == 2 and parts[0] in _THINGS:
         return _BY_NAME["name"]
+    if len(parts) == 2 and parts[1] in ("at", "on") and parts[0] in _EVENTS:
+        return _BY_NAME.get(parts[0], Concept(type="date"))
     return Concept(type=_TYPE_WORDS.get(parts[-1]) or ("date" if parts[0] == "date" else "text"))
 
 
+_EVENTS = ("published", "posted", "released", "updated", "modified", "created")
 _THINGS = ("book", "job", "movie", "film", "article", "page", "post", "event", "recipe", "course")
 
 

@@ -119,12 +119,13 @@ def test_more_examples_weed_out_a_coincidence():
     assert found.records[0].answers["alpha"].rejected == []
 
 
-def test_an_example_sets_the_form_only_where_the_name_merely_hints_at_a_date():
+def test_a_date_is_iso_whatever_its_example_unless_declared_as_text():
     html = "<p>Out: <b>{}</b></p>"
     for spec, value in [
         ("date", "2024-06-05"),
         ({"release_date": "date"}, "2024-06-05"),
-        ("release_date", "5 June 2024"),
+        ("release_date", "2024-06-05"),
+        ({"release_date": "text"}, "5 June 2024"),
     ]:
         name = next(iter(fields(spec)))
         rules = teach(spec, (html.format("3 May 2020"), {name: "3 May 2020"}))

@@ -15,8 +15,9 @@ from researchbot.extraction.words import shorten
 
 MAX_CAPTION_CHARS = 48
 _INLINE = re.compile(r"([^:：#]{1,40}?(?: ?#)?) ?(?:[:：]|(?<=#))(?!//) ?(.+)")
+_DASHED = re.compile(r"([^\W\d][^\d]{1,24}?) [-–—=] (.+)")
 _BARE_CODE = re.compile(r"([^\W\d][^\d]{1,24}) (\S*\d\S*)")
-_NEXT_PAIR = re.compile(r" [|•·] ")
+_NEXT_PAIR = re.compile(r" [|•·] |[,;.] (?=[A-Z][^\W\d]{1,20}(?: [^\W\d]{1,20})?: )")
 _CAPTION_NAMES = frozenset({"label", "lbl", "key", "term", "caption"})
 
 
@@ -39,6 +40,11 @@ def caption_strength(document: Document, text: Text) -> float:
         return 1.0
     if text.text.lower().rpartition(" ")[2] == "by" and following.text[0].isupper():
         return 0.9
+    if text.index and text.text[0].islower() and following.line != text.line:
+        previous = document.texts[text.index - 1]
+        # In "3 bedrooms" the word ends its line, and says nothing of the next one.
+        if previous.line == text.line and previous.text[-1].isdigit():
+            return 0.0
     strength = 0.55
     for element in text.parent.lineage():
         if element.end > following.index and element is not text.parent:
@@ -71,9 +77,13 @@ def captions(region: Region) -> list[tuple[str, Text, str]]:
             )
             if inline and inline[2].strip(": "):
                 found.append((inline[1], text, inline[2]))
+                later = map(_INLINE.match, _NEXT_PAIR.split(inline[2])[1:])
+                found += [(pair[1], text, pair[2]) for pair in later if pair]
             elif len(own) <= MAX_CAPTION_CHARS and own[0] != "(":
                 found.append((own.rstrip(":： "), text, ""))
-                if own[-1].isalnum() and (bare := _BARE_CODE.fullmatch(own)):
+                if text.parent.tag in ("li", "p") and (dashed := _DASHED.fullmatch(own)):
+                    found.append((dashed[1], text, dashed[2]))
+                elif own[-1].isalnum() and (bare := _BARE_CODE.fullmatch(own)):
                     found.append((bare[1], text, bare[2]))
     return region.captions
 
@@ -159,7 +169,8 @@ def _first_text(region: Region, caption: Text, target: Target) -> Text | None:
             return None
         is_former = target.concept.id == "price" and traits(text.parent) & STRUCK
         if text.text.strip(":：-–|=#. ") and not is_former:
-            return None if text.text[-1] in ":：" or _other_row(caption, text) else text
+            is_empty = _other_row(caption, text) or _has_empty_slot(caption)
+            return None if text.text[-1] in ":：" or is_empty else text
     return None
 
 
@@ -235,6 +246,19 @@ def _other_row(caption: Text, value: Text) -> bool:
     if cell.tag == "dt":
         return not beside or beside[0].tag != "dd" or beside[0].start == beside[0].end
     return bool(beside) and cell.parent.end <= value.index
+
+
+def _has_empty_slot(caption: Text) -> bool:
+    """Whether the caption shares a box with one empty element, where its value would be."""
+    for box in caption.parent.lineage():
+        if box.end - box.start > 1 or box.tag in (*HEADINGS, "th", "td", "dt", "a", "button"):
+            return False
+        if len(box.children) == 2 and box is not caption.parent:
+            slot = box.children[1]
+            is_bare = slot.tag in ("span", "div", "p") and not slot.children
+            is_slot = not slot.names or "value" in slot.names
+            return is_bare and is_slot and slot.start == slot.end
+    return False
 
 
 def _cell_below(element: Element) -> Element | None:

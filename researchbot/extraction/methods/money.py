@@ -11,7 +11,7 @@ from math import exp
 from researchbot.extraction.nodes import Element, Text
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.traits import CONTROL, HIDDEN, STRUCK, nearness, standing, traits
-from researchbot.extraction.values import CURRENCY, MONEY, SCALE, read_value
+from researchbot.extraction.values import CURRENCY, MONEY, SCALE, narrowed, read_value
 
 MAX_AMOUNTS = 400
 _PRICE_NAME = re.compile(r"price|pricing|preis|prix|precio|prezzo|preco|prijs|\bpris|cena|\bcost")
@@ -36,8 +36,9 @@ _OTHER_WORDS = re.compile(
     r"|credit|worth|discount|excl?\.? (?:tax|vat))\b|(?:^[-−+] ?|[-−+])$"
 )
 _BY_MEASURE = re.compile(r"(?i) ?(?:/|per) ?\d* ?(?:k?g|m?l|oz|ounce|lb|m|count|item|unit|st)")
+_SAVING = re.compile(r"(?i)\W*(?:you )?save\W*")
 _DIGIT = re.compile(r"\d")
-_BARE = re.compile(r"\d[\d.,' ]{0,14}(?:[.,]-)?(?: ?[^\W\d]{1,4}\.?)?\*?")
+_BARE = re.compile(r"\d[\d.,' ]{0,14}(?:[.,]-)?(?: ?[^\W\d]{1,4}\.?|¢)?\*?")
 _CENTS_NAME = re.compile(r"cents|fraction|decimal")
 _CENTS = re.compile(r"[.,]?\d\d")
 
@@ -68,13 +69,15 @@ def _amounts(region: Region, texts: list[Text]) -> Iterator[Amount]:
         if text.index < done or len(text.text) > 120 or not _DIGIT.search(text.text):
             continue
         raw, done = spelled_out(region, text)
+        raw = narrowed(raw)
         matches = list(MONEY.finditer(raw))
         # In "Was $5, now $4" the words before each amount are its own.
         leads = [
             raw[a : m.start()]
             for a, m in zip([0, *(m.end() for m in matches)], matches, strict=False)
         ]
-        at = next((n for n, lead in enumerate(leads) if not _FORMER_WORDS.search(lead)), 0)
+        current = [n for n, lead in enumerate(leads) if not _FORMER_WORDS.search(lead)] or [0]
+        at = current[len(current) > 1 and bool(_SAVING.fullmatch(leads[current[0]]))]
         match = matches[at] if matches else None
         if not match and not (_BARE.fullmatch(raw) and _PRICE_NAME.search(_names(text.parent, 2))):
             continue
@@ -180,7 +183,9 @@ def sale_beside(region: Region, start: int, end: int) -> Amount | None:
     if len(own) != 1:
         return None
     text = own[0].text
-    box = [*islice(region.lineage(text.parent), 2)][-1]
+    # A <del> that fills its paragraph is the paragraph, for telling what stands beside it.
+    depth = 3 if text.parent.tag in ("del", "s", "strike") else 2
+    box = [*islice(region.lineage(text.parent), depth)][-1]
     for other in amounts_in(
         region, max(region.start, text.index - 4), min(region.end, own[0].end + 4)
     ):
