@@ -39,11 +39,12 @@ _LEAD = r"(?:[ _-]?(?:at|on|is|time|date|utc)\b){0,2}[\s:=\"'|*,-]{0,5}"
 _START = r"(?<![^\W_])"
 _NOW = (
     r"(?:generated|rendered|fetched|cached|today is|today(?=:[^:]{6,30}\d{4})"
-    r"|today['’]s date|(?:current|server|local|system)[ _]?(?:date and time|time|date)"
+    r"|today['’]s date|(?:current|server|local|system|request)[ _]?(?:date and time|time|date)"
     r"|(?:it is|it's|time is|time) now|the time is|clock(?! (?:at|on))|généré le|generiert am)"
 )
 _STAMP = (
-    r"(?:(?:last)?(?:updated?|refreshed|modified|synced)|build|timestamp|now(?=\"?:)"
+    r"(?:(?:last)?(?:updated?|refreshed|modified|synced)|lastchecked|build|timestamp"
+    r"|(?:now|ts)(?=\"?:)"
     r"|mis à jour|aktualisiert|actualizado)"
 )
 # Breakfast is served and tickets are checked too, so these need the page as their subject, or none.
@@ -51,7 +52,7 @@ _OF_THE_PAGE = (
     r"(?:(?:^|[^\w\s]|_) {0,2}|\b(?:page|site|copy|report|data|content|status|last|request|prices"
     r"|rates)(?: was| is| were)? )"
 )
-_HANDLED = r"(?:served|retrieved|accessed|printed|loaded|last checked)"
+_HANDLED = r"(?:served|retrieved|accessed|printed|loaded)"
 _VALID = r"(?:checked|built|as of|stand)"
 _SENTENCE_GOES_ON = r"(?![:\w]|,? (?:the|all|an?|you|we)\b)"
 _APPOINTMENT = _pattern(
@@ -88,8 +89,8 @@ _QUANTITY = _pattern(
     r"|^[\d,. ]{0,20}(?:shares|subscribers)[\d,.: ]{0,20}$"
 )
 """An allowance or a holding, though it is worded like a counter."""
-_ON_THE_DOT = _pattern(r"\d:\d[05]:00(?![.,]\d)")
-_OF_TIME = _pattern(r"time|date|now|clock|stamp|live|^[^a-z]{0,9}$")
+_ON_THE_DOT = _pattern(r"\d:\d[05]:00(?![.,]\d)|(?<![\d:])\d:\d\d:\d\d$")
+_OF_TIME = _pattern(r"time|date|now|clock|stamp|live|last|taken|ed\b|^[^a-z]{0,9}$")
 _EDGE = rf"[|·•,;/(){MASK}—–-]"
 _HEX_OR_UUID = r"(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-f])[0-9a-f]{8}[0-9a-f-]{8,28}"
 _RANDOM = r"(?-i:(?=(?:[A-Za-z]{0,12}\d){3})(?=\w{0,20}[a-z])(?=\w{0,20}[A-Z])[A-Za-z0-9]{20,200})"
@@ -98,10 +99,19 @@ _IDENTIFIER = _pattern(
     r"|dataset|contract|identifier"
 )
 
+
+def _past(wording: str, value: str) -> re.Pattern[str]:
+    """A time after this wording, unless the sentence announces it, as in "next update at"."""
+    return _pattern(
+        rf"{_START}(?<!next )(?<!are )(?<! be )(?P<keep>{wording}{_LEAD})(?>{value})"
+        r"(?! (?:will|every|each|daily)\b)"
+    )
+
+
 # In each pattern, the group `keep` is the wording that stays.
 _ANYWHERE = [
-    ("clock", _pattern(rf"{_START}(?P<keep>{_NOW}{_LEAD})(?:{_MOMENT}|{_DATE})")),
-    ("clock", _pattern(rf"{_START}(?P<keep>{_STAMP}{_LEAD}){_MOMENT}")),
+    ("clock", _past(_NOW, f"{_MOMENT}|{_DATE}")),
+    ("clock", _past(_STAMP, _MOMENT)),
     ("clock", _pattern(rf"(?P<keep>{_OF_THE_PAGE}{_HANDLED}{_LEAD})(?:{_MOMENT}|{_DATE})")),
     (
         "clock",
@@ -146,7 +156,7 @@ _ANYWHERE = [
         "token",
         _pattern(
             rf"{_START}(?P<keep>(?:token|session)(?: is)?[\s:=#\"'|]{{1,5}})"
-            r"(?=[\w+/=.:-]{0,60}(?:[a-z]\d|\d[a-z]|\d{8}))[\w+/=.:-]{6,400}"
+            r"(?=[\w+/=.:-]{0,60}(?:[a-z]\d|\d[a-z]|(?<![\d.])\d{3}(?!000)\d{3}))[\w+/=.:-]{6,400}"
         ),
     ),
     (
@@ -160,6 +170,12 @@ _ANYWHERE = [
             rf"|\b{_NUMBER}(?: out of {_NUMBER})?(?= (?:(?:people|users|others|visitors|members"
             r"|guests) )?(?:are )?(?:currently )?(?:online now|online\W{0,2}$|viewing|watching now"
             r"|looking at this|found this|have (?:read|viewed) this))"
+        ),
+    ),
+    (
+        "token in a link",
+        _pattern(
+            r"(?P<keep>[?&](?:x-(?:amz|goog)-\w{1,20}|sig|signature|expires)=)[^\s&\"]{1,2000}"
         ),
     ),
     ("hidden address", _pattern(r"(?<![\w.+-])[\w.+-]{0,64}\[email protected\]")),
@@ -214,7 +230,7 @@ def _patterns(text: str, data: bool) -> Iterator[tuple[str, re.Pattern[str]]]:
     yield from _ANYWHERE
     if data or len(text) > LABEL_LENGTH:
         return
-    # A clock is seldom caught on the dot, and an event seldom set at any other time.
+    # A clock is seldom caught on the dot, as an event is, or written like a lap time.
     is_event = _ON_THE_DOT.search(text) and not _OF_TIME.search(_BARE_CLOCK.sub("", text))
     if not (is_event or _APPOINTMENT.search(text)):
         yield "clock", _BARE_CLOCK

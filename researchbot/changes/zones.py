@@ -17,6 +17,7 @@ from researchbot.reading.page import Block
 OUTSIDE = "outside the main content"
 PROSE_WORDS = 12
 TEASER_WORDS = 30
+EXCERPT_WORDS = 40
 NEAR = 3
 """Blocks this close to the main content may have been cut off it by mistake."""
 ARTICLE_RATIO = 3
@@ -58,7 +59,8 @@ _IN_A_COMPOUND = re.compile(r"cookie|consent|footer|navbar|sidebar|breadcrumb|ne
 _AD_LABELS = ("ad", "advert", "advertisement", "sponsored")
 _HEADS = {"header", "banner", "masthead"}
 _IN_ARTICLE = _marker("main|article")
-_CONTROLS = {"button", "select", "share", "subscribe", "widget", "menu"}
+_CONTROLS = {"button", "select", "share", "search", "pagination", "subscribe", "widget", "menu"}
+"""Markers that are also found on parts of the text, such as an accordion or a share price."""
 _OFFER = re.compile(
     r"[$€£¥₹] ?\d|\d ?(?:[$€£]|p\b|(?:eur|usd|gbp|chf)\b)"
     r"|\b(?:sold out|(?:in|out of) stock|unavailable|pre-?order|add to (?:cart|basket|bag))\b",
@@ -132,9 +134,11 @@ def _clear_misnamed(blocks: list[Block], marks: list[frozenset[str]], content: r
             is_link_list = linked == len(body) or (linked > 1 and linked * 4 > len(body))
             slug = "-".join(first.text.lower().split())
             is_section = first.tag in HEADINGS and slug in first.context.split()
-            if not is_link_list and (
-                reason == "related links" or (is_section and slug not in _AD_LABELS)
-            ):
+            says_more = reason == "related links" and (
+                "recommendations" in first.context.split()
+                or any(_is_prose(block) or _OFFER.search(block.text) for block in body)
+            )
+            if not is_link_list and (says_more or (is_section and slug not in _AD_LABELS)):
                 for index in indexes:
                     marks[index] = marks[index] - {reason, *_FURNITURE.findall(slug)}
 
@@ -152,6 +156,8 @@ def _zone(
         return None
     if is_offer and marks <= _CONTROLS and distance <= NEAR and not block.links:
         return None
+    if not distance and marks <= _CONTROLS | _HEADS and _is_text(block):
+        return None
     if distance and _ASKS_FOR_CONSENT.search(block.text[:1000]):
         return "cookie banner"
     if not (has_landmark or marks or block.links) and distance <= NEAR:
@@ -164,8 +170,18 @@ def _zone(
         return None
     if is_article and block.links and distance > NEAR and len(block.text.split()) < TEASER_WORDS:
         return OUTSIDE
-    is_prose = len(block.text.split()) >= PROSE_WORDS
-    return None if is_prose or _IN_ARTICLE.search(block.context) else OUTSIDE
+    return None if _is_prose(block) or _IN_ARTICLE.search(block.context) else OUTSIDE
+
+
+def _is_prose(block: Block) -> bool:
+    return len(block.text.split()) >= PROSE_WORDS
+
+
+def _is_text(block: Block) -> bool:
+    """Whether a block reads as a paragraph or its heading, and not as a link to another page."""
+    if block.links:
+        return len(block.text.split()) >= TEASER_WORDS
+    return block.tag in HEADINGS or _is_prose(block)
 
 
 @lru_cache(maxsize=4096)
@@ -197,6 +213,9 @@ def _under_related_headings(blocks: list[Block]) -> set[int]:
             block = blocks[end]
             if block.tag in HEADINGS and block.tag <= heading.tag and not block.links:
                 break
+            is_long = len(block.text.split()) > EXCERPT_WORDS
+            if block.main and is_long and not block.text.rstrip("] ").endswith(("…", "...")):
+                break  # The article goes on.
             end += 1
         if any(block.links for block in blocks[start + 1 : min(end, start + 4)]):
             found.update(range(start, end))

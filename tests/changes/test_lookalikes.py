@@ -15,6 +15,9 @@ PLANS = "<table><tr><th>Plan<th>Basic<th>Pro<tr><td>Power{}</table>"
         ("The notice was served on {}.", "3 March 2031", "4 March 2031"),
         ("Tickets are checked at {} at the gate.", "7:30", "8:00"),
         ("As of {} the ban applies.", "1 March 2031 00:00", "1 April 2031 00:00"),
+        ("Next update: {}", "3 March 2031 10:00", "4 March 2031 10:00"),
+        ("Reports are generated at {} every day.", "06:00", "07:00"),
+        ("Lap {}", "1:02:03", "1:02:07"),
         ("Kick-off {}", "15:00:00", "17:30:00"),
         ("Logs made more than {} ago are deleted.", "24 hours", "48 hours"),
         ("For accounts added {} ago or earlier.", "30 days", "60 days"),
@@ -28,6 +31,8 @@ PLANS = "<table><tr><th>Plan<th>Basic<th>Pro<tr><td>Power{}</table>"
         ("Rule: {}", "dogs allowed", "<s>dogs allowed</s>"),
         (PLANS, "<td>yes<td>", "<td><td>yes"),
         ("<button>Book for ${}</button>", 10, 12),
+        ("<button><h3>Can I stay {} nights?</h3></button>", 3, 4),
+        ("<h2>Related</h2><p><a href=/a>Tides</a><p>" + "Moor with care. " * 15 + "Fee {}", 1, 2),
         ("<button>{}</button>", "Add to basket", "Sold out"),
         ('<div class="plan most-popular"><h3>Pro</h3><p>${} a month</p></div>', 10, 12),
         ('<section id="recommendations"><h2>Advice</h2><p>Use {} ropes.</p></section>', 2, 3),
@@ -51,11 +56,14 @@ def test_a_fact_that_looks_like_noise_is_reported(template, before, after):
         ("Prices as of {}.", "9:41", "10:02"),
         ("Time: {}", "10:00:00", "11:00:00"),
         ("Sale ends in {}", "02:10:05", "01:09:03"),
+        ("Snapshot taken {}", "2031-03-01 10:00:00", "2031-03-01 11:00:00"),
+        ("Map: https://port.example/map?Signature={}", "ab12", "cd34"),
         ("Users online: {}", 31, 44),
         ("Session: {}", "a81f0c77", "99be01d2"),
         ("12 likes · {} shares", 3, 4),
         ('<div class="clock">{}</div>', "9:41", "10:02"),
         ('<div class="ad">Buy {} now</div>', "socks", "hats"),
+        ('<div class="trending">Now: {}</div>', "tides", "fuel"),
         ('<ul class="trending"><li><a href="/{0}">On {0}</a></ul>', "tides", "fuel"),
     ],
 )
@@ -79,5 +87,5 @@ def test_a_short_line_beside_the_text_counts_if_the_page_has_no_main_element():
 
 @pytest.mark.parametrize(("key", "changed"), [("took_ms", False), ("session", True)])
 def test_a_json_member_ticks_only_if_its_name_says_so(key, changed):
-    old, new = (read(f'{{"{key}": {value}}}', "application/json") for value in (203001, 203002))
+    old, new = (read(f'{{"{key}": {value}}}', "application/json") for value in (118, 119))
     assert compare(old, new).changed is changed
