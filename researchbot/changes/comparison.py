@@ -55,8 +55,7 @@ _Match = tuple[_Entry, _Entry]
 
 def compare(before: Page, after: Page, rules: Rules = DEFAULT_RULES) -> Comparison:
     """Judge whether a page really changed. Both pages must have been read with their blocks."""
-    is_html = before.kind == after.kind == "html"
-    restatements = restated(before.markdown, after.markdown, rules) if is_html else []
+    restatements = restated(before, after, rules)
     if _wording(before) == _wording(after) and not restatements:
         return Comparison(verdict="unchanged", changed=False)
     old, new = _entries(before, rules), _entries(after, rules)
@@ -97,7 +96,7 @@ def compare(before: Page, after: Page, rules: Rules = DEFAULT_RULES) -> Comparis
 
 def _signature(entries: list[_Entry], restatements: list[Passage]) -> str:
     keys = [entry.key for entry in entries if not entry.dismissal]
-    keys += [(passage.after,) for passage in restatements]
+    keys += [(passage.after, *map(stable_target, passage.links_added)) for passage in restatements]
     return hashlib.sha256(repr(keys).encode()).hexdigest()
 
 

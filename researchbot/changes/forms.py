@@ -1,10 +1,11 @@
-"""Changes that leave every word in place, which only the Markdown shows."""
+"""Changes that leave every word in place, so that comparing blocks can't show them."""
 
 import re
 from collections import Counter
 
 from researchbot.changes.model import Passage, Rules
 from researchbot.changes.targets import DOCUMENT, stable_target
+from researchbot.reading.page import Page
 
 _TARGET = re.compile(r"\]\(([^()\s]{1,2000})\)")
 _PICTURE_LINK = re.compile(r"\[!\[[^\[\]]{0,300}\]\([^()\s]{0,2000}\)\]\(([^()\s]{1,2000})\)")
@@ -13,7 +14,29 @@ _CELL_EDGE = re.compile(r"(?<!\\)\|")
 _NOT_A_WORD = re.compile(r"[\s|~*_\\]+")
 
 
-def restated(before: str, after: str, rules: Rules) -> list[Passage]:
+def restated(before: Page, after: Page, rules: Rules) -> list[Passage]:
+    """The changes in a web page's Markdown or a PDF's links that its blocks don't have."""
+    if before.kind == after.kind == "html":
+        return _restyled(before.markdown, after.markdown, rules)
+    if before.kind == after.kind == "pdf":
+        was, now = _targets(before, rules), _targets(after, rules)
+        removed = tuple(link for target, link in was.items() if target not in now)
+        added = tuple(link for target, link in now.items() if target not in was)
+        if removed or added:
+            return [Passage(kind="edited", links_removed=removed, links_added=added)]
+    return []
+
+
+def _targets(page: Page, rules: Rules) -> dict[str, str]:
+    links = (link.url for link in page.links)
+    return {stable_target(link): link for link in links if not _is_ignored(link, rules)}
+
+
+def _is_ignored(text: str, rules: Rules) -> bool:
+    return any(re.search(pattern, text) for pattern in rules.ignore)
+
+
+def _restyled(before: str, after: str, rules: Rules) -> list[Passage]:
     """Lines with words struck out, a value in another column, or a download behind a picture."""
     if before == after:
         return []
@@ -23,7 +46,7 @@ def restated(before: str, after: str, rules: Rules) -> list[Passage]:
         for words, line in new.items()
         if words in old
         and _form(old[words]) != _form(line)
-        and not any(re.search(one, text) for one in rules.ignore for text in (old[words], line))
+        and not (_is_ignored(old[words], rules) or _is_ignored(line, rules))
     ]
 
 

@@ -2,8 +2,10 @@
 
 import pytest
 
-from researchbot.changes import compare
+from researchbot.changes import Rules, compare
+from researchbot.reading import ReadOptions, read_page
 from tests.changes.test_comparison import PROSE, judge, page, read
+from tests.reading.test_pdf import pdf
 
 PLANS = "<table><tr><th>Plan<th>Basic<th>Pro<tr><td>Power{}</table>"
 
@@ -89,3 +91,14 @@ def test_a_short_line_beside_the_text_counts_if_the_page_has_no_main_element():
 def test_a_json_member_ticks_only_if_its_name_says_so(key, changed):
     old, new = (read(f'{{"{key}": {value}}}', "application/json") for value in (118, 119))
     assert compare(old, new).changed is changed
+
+
+def test_a_link_in_a_pdf_that_leads_elsewhere_is_a_change():
+    body = pdf(["Apply online"])
+    old, new = (
+        read_page(one, {}, "https://farm.example/form.pdf", ReadOptions(), blocks=True)
+        for one in (body, body.replace(b"example/a", b"example/b"))
+    )
+    [passage] = compare(old, new).passages
+    assert passage.links_added == ("https://farm.example/b",)
+    assert not compare(old, new, Rules(ignore=["farm.example"])).changed
