@@ -7,7 +7,7 @@ a marker, and what GitHub already has is listed before anything is created.
 import re
 import time
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import requests
 from github import Auth, Github, GithubException, RateLimitExceededException
@@ -26,6 +26,12 @@ MAX_REFUSALS = 3
 
 _MARKER = re.compile(r"^<!-- (\S{1,300}) -->\r?$", re.MULTILINE)
 _DELETED = (404, 410)
+
+
+class _Remote(NamedTuple):
+    number: int
+    url: str
+    markers: list[str]
 
 
 class Courier:
@@ -100,18 +106,20 @@ class Courier:
         found = self._known.get(issue.identity) or self._known.get(issue.marker)
         if found is None:
             made = self._repository.create_issue(issue.title, issue.body, labels=issue.labels)
-            found = made.number, made.html_url
-        return Delivery(repository=self._target.repository, number=found[0], url=found[1])
+            found = _Remote(made.number, made.html_url, [])
+        elif issue.identity in found.markers and _has_grown(issue, found):
+            self._repository.get_issue(found.number).edit(body=issue.body)
+        return Delivery(repository=self._target.repository, number=found.number, url=found.url)
 
     @cached_property
-    def _known(self) -> dict[str, tuple[int, str]]:
+    def _known(self) -> dict[str, _Remote]:
         """Issues by their last marker. Search and label filters lag, so this is a plain listing."""
-        known: dict[str, tuple[int, str]] = {}
+        known: dict[str, _Remote] = {}
         for remote in self._repository.get_issues(state="all", sort="created", direction="asc"):
             markers = _MARKER.findall(remote.body or "")
             # The listing has pull requests too, and asking for `pull_request` costs a request.
             if markers and remote.html_url.split("/")[-2] != "pull":
-                known.setdefault(markers[-1], (remote.number, remote.html_url))
+                known.setdefault(markers[-1], _Remote(remote.number, remote.html_url, markers))
         return known
 
     def _follow_up(self, issue: Issue, delivery: Delivery) -> None:
@@ -142,6 +150,11 @@ class Courier:
         said = str(data.get("message", ""))[:200] if isinstance(data, dict) else ""
         answer = f"GitHub answered {error.status} {said.replace(self._target.token, '***')}".strip()
         return f"{answer}: {hints[error.status]}" if error.status in hints else answer
+
+
+def _has_grown(issue: Issue, remote: _Remote) -> bool:
+    """Whether the body was extended after a request whose reply was lost had created the issue."""
+    return len(_MARKER.findall(issue.body)) > len(remote.markers)
 
 
 def _concerns_one_issue(error: Exception) -> bool:

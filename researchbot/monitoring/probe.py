@@ -79,7 +79,13 @@ class Probe:
         except CheckFailedError as error:
             self._fail(error)
         self._check.at = now()
+        if self._check.verdict in ("unchanged", "noise") and not self._is_quiet_time():
+            self._watch.flapping = False  # The page has settled, so its next change is news.
         return self._finding
+
+    def _is_quiet_time(self) -> bool:
+        since = self._watch.reverted_at
+        return since is not None and now() - since < timedelta(days=QUIET_DAYS)
 
     def _fail(self, error: CheckFailedError) -> None:
         check = self._check
@@ -237,7 +243,7 @@ class Probe:
             check.verdict = "changed"
         if not judgement.is_previous:
             return
-        if watch.reverted_at and now() - watch.reverted_at < timedelta(days=QUIET_DAYS):
+        if self._is_quiet_time():
             check.verdict, check.version, watch.flapping = "flapping", watch.previous, True
         elif watch.reverted_at is None or watch.flapping:
             check.verdict = "reverted"

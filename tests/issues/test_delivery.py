@@ -82,6 +82,15 @@ def test_a_failed_write_waits_and_is_not_doubled(outbox, github, send, fault, sa
     assert len(github.issues) == 1
 
 
+def test_what_was_added_to_an_issue_whose_reply_was_lost_reaches_github(outbox, github, send):
+    key = file(outbox)
+    github.fail("502-after")
+    send()
+    outbox.extend(key, Comment(marker="pages", body="Two pages added.", created_at=NOW))
+    assert send().waiting == 0
+    assert ["Two pages added." in issue["body"] for issue in github.issues] == [True]
+
+
 def test_a_comment_whose_reply_was_lost_is_not_doubled(outbox, github, send):
     key = file(outbox)
     send()

@@ -109,9 +109,10 @@ async def test_going_back_is_a_comment_and_further_flips_are_quiet(watched):
 
 async def test_the_same_change_long_after_is_a_new_issue(watched):
     await watched.acquire("Fee 10")
-    for fee in (12, 10):
+    for fee in (12, 10, 12):
         await watched.check(f"Fee {fee}")
     watched.edit_state(reverted_at=now() - timedelta(days=40))
+    await watched.check("Fee 10")
     assert await watched.check("Fee 12") == "changed"
     assert len(watched.issues) == 2
 
