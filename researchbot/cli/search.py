@@ -22,6 +22,9 @@ def command(
     A page must have every word, in any inflection. The query may also have "a phrase", a prefix*,
     a -word to leave out, and OR between two terms.
     """
+    # As an option, -h would also be found inside a word to leave out, such as -heron.
+    if "-h" in query:
+        return click.echo(click.get_current_context().get_help())
     archive.require()
     if unknown := [word for word in query if word.startswith("--") and " " not in word]:
         raise click.NoSuchOption(unknown[0])

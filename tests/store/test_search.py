@@ -89,4 +89,6 @@ async def test_the_command_shows_snippets_of_a_real_crawl(site, crawl, cli):
     (hit,) = json.loads(cli("search", "nesting", "--json", "--source", site.url()).output)
     assert hit["url"] == site.url("/wren")
     assert [hit["snippet"][start:end] for start, end in hit["marks"]] == ["nests"]
+    assert "Search the stored pages" in cli("search", "-h").output
+    assert "It nests in old walls." in cli("search", "nesting", "-heron").output
     assert cli("search", "wren", "--jsno").exit_code == 2
