@@ -167,7 +167,9 @@ class Coordinator:
         navigator = self._team.navigator
         try:
             page = await self.fetcher.get(visit)
-            if not navigator.arrive(page) and expand:
+            if not navigator.arrive(page):
+                if not expand:
+                    self._policy.note(f"{visit.url} redirects to {page.url}, which is read once.")
                 raise PageError("it redirects to a page that has been read")
             return await self._harvest.take(page, expand=expand)
         except PageError as error:

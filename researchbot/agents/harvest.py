@@ -6,12 +6,14 @@ from typing import Any
 from researchbot.agents.fetching import Fetcher
 from researchbot.agents.hops import echoes
 from researchbot.agents.links import url_shape
-from researchbot.agents.pages import Mode, Page, PageError, Reading, Visit
+from researchbot.agents.pages import Mode, Page, PageError, Reading, Visit, site_of
 from researchbot.agents.policy import Policy
 from researchbot.agents.relevance import without
 from researchbot.agents.review import Review
 from researchbot.agents.team import Team
+from researchbot.agents.verifier import MAX_HELD_BYTES
 from researchbot.extraction import Record
+from researchbot.store.evidence import Capture
 
 Rows = list[dict[str, Any]]
 
@@ -26,6 +28,9 @@ class Harvest:
         self._team = team
         self._fetcher = fetcher
         self._review = review
+        self._no_lists: list[tuple[Visit, Capture]] = []
+        """In a task of lists, the pages that had none. A site with no lists is read by these."""
+        self._no_lists_bytes = 0
 
     async def take(self, page: Page, *, expand: bool) -> Rows:
         """Return a page's new rows. With `expand`, its links are queued too."""
@@ -38,6 +43,8 @@ class Harvest:
             found, new = await self._one(page)
         if policy.fields and many and not found:
             found, new = await self._many(page)
+            if not found and policy.discovers:
+                self._set_aside(page)
         if not found and not policy.discovers:
             policy.empty.append(page.url)
             policy.decide("extractor", "SKIP_PAGE", 1.0, "no tool found a value", url=page.url)
@@ -51,11 +58,26 @@ class Harvest:
     async def release(self) -> Rows:
         """Return the rows of the doubtful pages that proved to be records."""
         rows: Rows = []
+        pages, self._no_lists, self._no_lists_bytes = self._no_lists, [], 0
+        empty = {site for site, outcome in self._policy.sites.items() if not outcome.rows}
+        for visit, capture in pages:
+            if site_of(visit.start) in empty:
+                page = self._fetcher.open(visit, capture)
+                rows += self._rows(page, (await self._one(page))[1])
         for held in self._team.verifier.release():
             reading = self._read(self._fetcher.open(held.visit, held.capture), "one")
             self._team.verifier.own_values(reading)
             rows += self._rows(reading.page, await self._finish(reading))
         return rows
+
+    def _set_aside(self, page: Page) -> None:
+        if self._policy.sites[page.site].rows or page.visit.kind in ("listed", "page", "form"):
+            return
+        if self._no_lists_bytes < MAX_HELD_BYTES:
+            self._no_lists.append((page.visit, page.capture))
+            self._no_lists_bytes += len(page.capture.body)
+        else:
+            self._policy.note("Too many pages had no list; `records: one` reads each as a record.")
 
     def _may_be_one(self, page: Page) -> bool:
         """In a task of many records, a list too thin to read may lead to a page for each."""
@@ -63,12 +85,10 @@ class Harvest:
         thin = visit.parent is not None and not visit.parent.gave_rows
         hops = self._policy.plan.strategy == "multi-hop-reasoning"
         found = visit.kind in ("card", "result") or (visit.kind == "link" and hops and visit.narrow)
-        return (
-            found
-            and (thin or visit.kind == "result")
-            and not page.cards.dominant
-            and not _has_data_table(page)
-        )
+        own = found and (thin or visit.kind == "result")
+        if not own and visit.kind in ("link", "card", "stored"):
+            own = self._team.memory.is_like_example(page)
+        return own and not page.cards.dominant and not _has_data_table(page)
 
     async def _one(self, page: Page) -> tuple[list[Record], list[Record]]:
         """Return the page's record if it is one, and the same again if it is new."""
@@ -101,6 +121,13 @@ class Harvest:
         records, hops = reading.records, policy.plan.allows("follow-record")
         values = sum(len(record.answers) - len(record.missing) for record in records)
         come_upon = page.visit.kind not in ("listed", "page", "form")
+        if len(records) == 1 and not records[0].link and records[0].missing:
+            # A table of one thing's facts can pass for a list of one.
+            whole = self._read(page, "one")
+            if len(team.verifier.own_values(whole)) > values:
+                if come_upon:
+                    return [], []
+                return list(whole.records), await self._finish(whole)
         linked = hops and sum(bool(record.link) for record in records) * 2 > len(records)
         if not records or (
             come_upon and not linked and 2 * values <= len(records) * len(policy.fields)

@@ -173,7 +173,7 @@ def _steps(task: Task, strategy: Strategy) -> list[Step]:
 
 def _risks(task: Task, strategy: Strategy, travels: bool) -> list[Risk]:
     hops = strategy == "multi-hop-reasoning" or (
-        task.records == "many" and (travels or task.follow)
+        task.records == "many" and (travels or task.follow or bool(task.source))
     )
     risks = [
         (True, Risk(risk="the site was redesigned", fallback="relearn")),

@@ -7,11 +7,14 @@ from functools import cached_property
 
 from researchbot.agents.pages import Mode, Page, Reading
 from researchbot.agents.policy import Policy
+from researchbot.agents.relevance import kin_of
 from researchbot.extraction import (
     Example,
     FieldSpec,
+    Options,
     Rule,
     borrowed_rules,
+    extract,
     learn_examples,
     template_similarity,
     updated_rules,
@@ -34,6 +37,7 @@ class Recall:
         self._stored: dict[tuple[str, Mode], Shelf] = {}
         self._asked: set[tuple[str, Mode]] = set()
         self._taught: list[tuple[Mode, Shelf]] = []
+        self._own_pages: set[tuple[str, ...]] = set()
 
     def strategy_table(self) -> list[StrategyRow]:
         return self._memory.strategies() if self._memory else []
@@ -55,15 +59,11 @@ class Recall:
         shown = [(page.document, example.values) for page, example in examples]
         lesson = learn_examples(shown, policy.fields, task.records)
         by_mode: dict[Mode, list[Rule]] = {task.records: lesson.rules}
-        if task.records == "many" and policy.plan.allows("follow-record"):
-            # The example may be a record's own page, and not the list.
-            listed = {rule.field for rule in lesson.rules if rule.locator.card}
-            if len(listed) < 2 and (single := learn_examples(shown, policy.fields)).rules:
-                lesson = single
-                by_mode = {
-                    "one": single.rules,
-                    "many": by_mode["many"] if len(policy.fields) < 2 else [],
-                }
+        own = task.records == "many" and self._show_own_pages(examples, lesson.rules)
+        if own and (single := learn_examples(shown, policy.fields)).rules:
+            listed = lesson.rules if len(policy.fields) < 2 else []
+            lesson, by_mode = single, {"one": single.rules, "many": listed}
+            self._own_pages.update(kin_of(page) for page, _ in examples)
         for problem in lesson.problems:
             policy.note(f"Example not used: {problem}.")
         for mode, rules in by_mode.items():
@@ -90,6 +90,10 @@ class Recall:
             evidence=[f"{rule.field}: {rule.describe()}" for rule in lesson.rules[:20]],
         )
         return len(lesson.rules)
+
+    def is_like_example(self, page: Page) -> bool:
+        """Tell whether the page is of a kind that an example showed to be a record's own."""
+        return bool(self._own_pages) and kin_of(page) in self._own_pages
 
     def rules_for(self, page: Page, mode: Mode) -> list[Rule]:
         shelf = self._shelf(page.site, mode)
@@ -159,6 +163,18 @@ class Recall:
 
     def rules(self) -> list[tuple[str, Rule]]:
         return [(site, rule) for (site, _), shelf in self._shelves.items() for rule in shelf.rules]
+
+    def _show_own_pages(self, examples: Sequence[tuple[Page, Example]], rules: list[Rule]) -> bool:
+        """Tell whether the examples of a task of lists are on their records' own pages."""
+        policy = self._policy
+        if len({rule.field for rule in rules if rule.locator.card}) < 2:
+            return policy.plan.allows("follow-record")
+        options = Options(records="many", learn=False)
+        return all(
+            example.url not in policy.task.urls
+            and len(extract(page.document, policy.fields, rules, options).records) < 2
+            for page, example in examples
+        )
 
     def _keep(self, key: tuple[str, Mode]) -> None:
         assert self._memory is not None

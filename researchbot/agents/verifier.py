@@ -1,14 +1,14 @@
 """The verifier role: which records count, and what several pages say together."""
 
-import hashlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from researchbot.agents.pages import Page, Reading, Visit
 from researchbot.agents.policy import Policy
 from researchbot.agents.relevance import kin_of, listed_values, without
+from researchbot.agents.repeats import Repeats
 from researchbot.extraction import Record, merge_records, same_value, template_similarity
-from researchbot.extraction.words import name_key, shorten
+from researchbot.extraction.words import shorten
 from researchbot.store.agents.models import Option
 from researchbot.store.evidence import Capture
 
@@ -51,7 +51,7 @@ class Verifier:
         self._held_bytes = 0
         self._richest: Counter[str] = Counter()
         """By site: the most fields that a page has answered."""
-        self._seen: set[bytes] = set()
+        self._repeats = Repeats()
 
     def own_values(self, reading: Reading) -> list[str]:
         """Return the fields that the page answers about itself. If few, the rest become null."""
@@ -118,25 +118,12 @@ class Verifier:
 
     def fresh(self, reading: Reading) -> list[Record]:
         """Return the records that no other page has given."""
-        records, document = reading.records, reading.page.document
-        if reading.mode != "many":
-            subject = document.text_of(document.headline) if document.headline else document.title
-            few = (
-                sum(value is not None for record in records for value in record.values.values()) < 2
-            )
-            keys = [
-                _digest(reading.page.site, subject, few and document.url, r.values) for r in records
-            ]
+        records, page = reading.records, reading.page
+        if reading.mode == "many":
+            seen = self._repeats.of_list(page, records)
         else:
-            keys = [
-                _digest(r.link, _first_value(r)) if r.link else _digest(reading.page.site, r.values)
-                for r in records
-            ]
-        seen = [key in self._seen for key in keys]
-        self._seen.update(keys)
-        # Rows may be alike by chance, so those with no link are repeats only if most of them are.
-        again = reading.mode != "many" or 2 * sum(seen) > len(seen)
-        fresh = [r for r, old in zip(records, seen, strict=True) if not (old and (again or r.link))]
+            seen = [self._repeats.of_page(page, record) for record in records]
+        fresh = [record for record, old in zip(records, seen, strict=True) if not old]
         if repeats := len(records) - len(fresh):
             self._policy.counts["repeats"] += repeats
             why = f"{repeats} of its {len(records)} records came from another page already"
@@ -197,11 +184,3 @@ class Verifier:
             url=page.url,
         )
         return len(records)
-
-
-def _first_value(record: Record) -> str:
-    return name_key(next((value for value in record.values.values() if value), ""))
-
-
-def _digest(*parts: object) -> bytes:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=12).digest()
