@@ -10,6 +10,9 @@ from researchbot.network.downloader import downloader_of
 from researchbot.network.failures import FetchError
 from researchbot.urls import host_of, url_key
 
+SOURCE_META = ("typed_url", "public_only", "private_headers")
+"""What a request knows of its source, and passes on to the requests that it causes."""
+
 
 class AddressGuardMiddleware:
     """Lets a request reach a private address only if `meta["typed_url"]` is on one too."""
@@ -30,6 +33,8 @@ class AddressGuardMiddleware:
         host = host_of(request.url)
         if not self._allow_private:
             raise FetchError("private", f"{host} is a private address, which needs --allow-private")
+        if request.meta["public_only"]:
+            raise FetchError("private", f"{host} is a private address, and public_only is set")
         typed = await self._reach(request.meta["typed_url"], may_be_unknown=True)
         # Cloud machines keep their credentials at a link-local address, so it is a class apart.
         if typed != reach:

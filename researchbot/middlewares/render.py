@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Request, Response
 
 from researchbot.crawling.scope import Scope
+from researchbot.middlewares.guard import SOURCE_META
 from researchbot.network.browser import Browser
 from researchbot.network.failures import FetchError
 from researchbot.urls import host_of, origin_of, url_key
@@ -96,7 +97,7 @@ class RenderMiddleware:
     async def _fetch(self, wish: Any, page: Request, hosts: _Hosts) -> Response | None:
         if wish.method not in ("GET", "POST"):
             return None
-        meta = {key: page.meta[key] for key in ("typed_url", "private_headers")} | {"scope": hosts}
+        meta = {key: page.meta[key] for key in SOURCE_META} | {"scope": hosts}
         headers = {k: v for k, v in wish.headers.items() if not k.startswith(("sec-", "cookie"))}
         body = wish.post_data_buffer
         request = Request(wish.url, method=wish.method, headers=headers, body=body, meta=meta)

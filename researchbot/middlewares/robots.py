@@ -9,6 +9,7 @@ from protego import Protego
 from scrapy.crawler import Crawler
 from scrapy.http import Request
 
+from researchbot.middlewares.guard import SOURCE_META
 from researchbot.network.downloader import downloader_of
 from researchbot.network.failures import FetchError, retry_after
 from researchbot.store.robots import KEEP_SECONDS, RobotsCache
@@ -72,7 +73,7 @@ class RobotsMiddleware:
         return rules
 
     async def _download(self, origin: str, cause: Request) -> str:
-        inherited = ("typed_url", "private_headers", "max_retry_times")
+        inherited = (*SOURCE_META, "max_retry_times")
         meta = {key: cause.meta[key] for key in inherited if key in cause.meta}
         request = Request(f"{origin}/robots.txt", meta=meta | {"dont_obey_robotstxt": True})
         try:

@@ -68,6 +68,10 @@ class History:
         return begun - 1
 
 
+class NotStoredError(ResearchbotError):
+    """No version of the page is in the archive."""
+
+
 def page_history(archive: Archive, url: str) -> History:
     """Raise ResearchbotError unless some version of the page is stored."""
     url = typed_url(url)
@@ -80,16 +84,23 @@ def page_history(archive: Archive, url: str) -> History:
     if watched and not (entry and entry.versions):
         entry = Registry(archive, watched.source_hash).start_page() or entry
     source = watched or (found and _owner(archive, found[0])) or Source(url=url)
+    return history_from(archive, url, source, entry, watched=watched is not None)
+
+
+def history_from(
+    archive: Archive, url: str, source: Source, entry: Entry | None, *, watched: bool
+) -> History:
+    """Join a crawl's versions of a page with the monitor's, if it is the source's own page."""
     sightings = [_Sighting(v.fetched_at, v.path) for v in entry.versions] if entry else []
     gone_at = entry.gone_at if entry else None
-    for check in Checks(archive, watched.source_hash) if watched else ():
+    for check in Checks(archive, source.source_hash) if watched else ():
         if check.version:
             sightings.append(_Sighting(check.at, check.version))
             gone_at = None if gone_at and gone_at < check.at else gone_at
         elif check.cause == "gone":
             gone_at = gone_at or check.at
     if not sightings:
-        raise ResearchbotError(_why_not(url, entry))
+        raise NotStoredError(_why_not(url, entry))
     periods = _periods(archive, source, sorted(sightings))
     return History(entry.url if entry else url, source, periods, gone_at)
 

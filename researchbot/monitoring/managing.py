@@ -19,7 +19,7 @@ from researchbot.urls import url_key
 MAX_IMPORT_BYTES = 16 * 2**20
 EDITABLE = (
     *("url", "name", "status", "source_type", "update_frequency", "added_at", "crawlable"),
-    *("headers", "content", "keep", "drop", "ignore", "ignore_order"),
+    *("headers", "public_only", "content", "keep", "drop", "ignore", "ignore_order"),
     *CrawlChoices.model_fields,
 )
 

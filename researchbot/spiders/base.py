@@ -118,6 +118,7 @@ class BaseSpider(Spider):
         """
         ours = {
             "typed_url": source.url,
+            "public_only": source.public_only,
             "private_headers": source.request_headers(),
             "scope": scope,
             "scope_kind": scope.kind if scope else source.scope or "host",

@@ -52,6 +52,8 @@ class Source(CrawlChoices):
     """Whether the source is a site. If not, it is the one page."""
     headers: dict[str, str] = {}
     """Request headers, each with the environment variable that holds its value."""
+    public_only: bool = False
+    """Never reach a private address for this source, whatever its name comes to point to."""
     content: Annotated[Literal["main", "full"], AnyCase] = "main"
     keep: Texts = []
     drop: Texts = []

@@ -89,6 +89,8 @@ class Sources:
         values = source.model_dump(mode="json")
         unused = [*CrawlChoices.model_fields, "aliases", "headers", "keep", "drop", "ignore"]
         values = {k: v for k, v in values.items() if k not in unused or v not in (None, [], {})}
+        if not source.public_only:
+            del values["public_only"]
         with self._archive.lock(f"source-{source.source_hash}"):
             if not path.exists():
                 write_atomic(path, dump_yaml(values | {"format_version": FORMAT_VERSION}))

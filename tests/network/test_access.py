@@ -113,6 +113,16 @@ async def test_private_addresses_can_be_refused_altogether(site, crawl):
     assert site.hits == []
 
 
+async def test_a_public_only_source_is_refused_once_its_name_turns_private(
+    site, resolver, crawl, archive
+):
+    archive.create()
+    url, resolver["moved.example.org"] = f"http://moved.example.org:{site.port}/", "127.0.0.1"
+    (archive.sources / "moved.yaml").write_text(f"url: {url}\npublic_only: true")
+    assert "public_only" in str((await crawl(url)).failure)
+    assert site.hits == []
+
+
 async def test_a_public_name_cant_turn_private_during_a_run(resolver, monkeypatch):
     monkeypatch.setattr(addresses, "_KEEP_SECONDS", -1)
     known = addresses.Addresses()

@@ -118,3 +118,9 @@ def test_the_index_mends_itself_and_damage_is_named(serve, harbour, archive):
     assert "not a folder of evidence" in refusal(response, 500)
     shutil.rmtree(registry.parent)
     assert refusal(client.get("/api/ui/page", url=harbour.url("/hours")), 404)
+
+
+def test_a_source_added_here_stays_away_from_private_addresses(serve, archive, resolver):
+    resolver["a.example"] = "93.184.215.14"  # Only looked up, never connected to.
+    assert serve().post("/api/ui/sources", url="a.example").ok
+    assert Sources(archive).find("https://a.example").public_only

@@ -107,9 +107,10 @@ def read_source(
 
 @router.post("/sources")
 async def create_source(body: NewSource, context: Shared) -> SourceRow:
+    values = body.model_dump(exclude_unset=True, exclude_none=True)
     if not context.options.allow_private:
         await require_public(body.url)
-    values = body.model_dump(exclude_unset=True, exclude_none=True)
+        values["public_only"] = True  # The monitor fetches it later, when its name may have moved.
     source, changed = await run_in_threadpool(add_source, context.archive, values)
     if not changed:
         raise HTTPException(409, f"{source.url} is a source already, named {source.name!r}")

@@ -5,9 +5,14 @@ from functools import lru_cache
 
 from fastapi import HTTPException
 
-from researchbot.monitoring.history import History, VersionDiff, _periods, _Sighting, diff_versions
+from researchbot.monitoring.history import (
+    History,
+    VersionDiff,
+    NotStoredError,
+    diff_versions,
+    history_from,
+)
 from researchbot.store.archive import Archive
-from researchbot.store.checks import Checks
 from researchbot.store.sources import Source
 from researchbot.urls import typed_url, url_key
 from researchbot.web.context import Context
@@ -28,20 +33,14 @@ def history_of(context: Context, url: str) -> History:
     watched = source_at(sources, url) or (source_at(sources, found.entry.url) if found else None)
     if watched and not (found and found.entry.versions):
         found = context.catalogue.start_page(watched.source_hash) or found
-    entry = found.entry if found else None
-    seen = [_Sighting(v.fetched_at, v.path) for v in entry.versions] if entry else []
-    checks = Checks(context.archive, watched.source_hash) if watched else ()
-    seen += [_Sighting(check.at, check.version) for check in checks if check.version]
-    if not seen:
-        why = (
-            f"was not stored ({entry.status}: {entry.reason})" if entry else "is not in the archive"
-        )
-        raise HTTPException(404, f"{url} {why}")
     owners = (source for source in sources if found and source.source_hash == found.source_hash)
     source = watched or next(owners, None) or Source(url=url)
-    with _reading:
-        periods = _periods(context.archive, source, sorted(seen))
-    return History(entry.url if entry else url, source, periods, entry.gone_at if entry else None)
+    entry = found.entry if found else None
+    try:
+        with _reading:
+            return history_from(context.archive, url, source, entry, watched=watched is not None)
+    except NotStoredError as error:
+        raise HTTPException(404, str(error)) from None
 
 
 def difference(archive: Archive, source: Source, before: str, after: str) -> VersionDiff:
