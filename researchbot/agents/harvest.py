@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from researchbot.agents.fetching import Fetcher
-from researchbot.agents.hops import echoes
+from researchbot.agents.hops import echoes, other_subject
 from researchbot.agents.links import url_shape
 from researchbot.agents.pages import Mode, Page, PageError, Reading, Visit, site_of
 from researchbot.agents.policy import Policy
@@ -13,7 +13,9 @@ from researchbot.agents.review import Review
 from researchbot.agents.team import Team
 from researchbot.agents.verifier import MAX_HELD_BYTES
 from researchbot.extraction import Record
+from researchbot.extraction.words import shorten
 from researchbot.store.evidence import Capture
+from researchbot.urls import url_key
 
 Rows = list[dict[str, Any]]
 
@@ -158,10 +160,20 @@ class Harvest:
         visit = self._team.navigator.hop(page.visit.lead(record.link, "hop", why, 0.9, route))
         if visit is None or (own := await self._hop(visit)) is None:
             return record
-        reading = await self._review.check(self._read(own, "one"), record.missing)
+        reading = self._read(own, "one")
+        subject = reading.records and other_subject(record, own, reading.records[0], UNSURE)
+        if subject:
+            why = f'it is about "{shorten(subject)}", and not about the listed record'
+            if url_key(own.url) != visit.key:
+                self._policy.decide("verifier", "SKIP_PAGE", 0.9, why, url=own.url)
+                return record
+            known = [name for name in record.answers if name not in record.missing]
+            reading.records[0] = without(reading.records[0], known, why)
+        reading = await self._review.check(reading, record.missing)
         if reading.records:
             self._team.verifier.own_values(reading)
-            self._team.memory.absorb(reading)
+            if not subject:
+                self._team.memory.absorb(reading)
             joined = self._team.verifier.join(record, reading)
             if len(joined.missing) < len(record.missing) or unsure:
                 self._team.navigator.credit(visit)

@@ -35,6 +35,28 @@ def hop_links(page: Page, record: Record) -> Iterator[tuple[Anchor, float, str]]
         yield anchor, *found
 
 
+def other_subject(record: Record, page: Page, said: Record, sure: float) -> str | None:
+    """Return what the page that a record links to is about, if that is something else.
+
+    `said` is the page's own record. A value with less confidence than `sure` proves nothing.
+    """
+    headline = page.document.headline
+    subject = name_key(page.document.text_of(headline)) if headline else None
+    for name, value in said.values.items():
+        mine = record.answers[name]
+        if not value or not mine.value or name_key(value) != subject:
+            continue
+        if name_key(mine.value) == subject:
+            return None
+        # A row may link to its maker, and a list may shorten a name.
+        related = any(each and name_key(each) == subject for each in record.values.values())
+        short, long = sorted((set(words(mine.value)), set(words(value))), key=len)
+        cut = subject.startswith(name_key(mine.value))
+        if related or not (cut or mine.confidence < sure or 2 * len(short & long) > len(short)):
+            return value
+    return None
+
+
 def echoes(record: Record) -> list[str]:
     """Return the fields, such as `maker_country`, that only repeat the one they are about."""
     given = {name: value for name, value in record.values.items() if value is not None}

@@ -90,3 +90,30 @@ async def test_listed_urls_that_lead_to_one_page_give_one_record(site, extract):
     run = await extract([site.url("/k"), site.url("/old")])
     assert len(run.rows) == 1
     assert "/old redirects to" in run.summary
+
+
+async def test_a_linked_page_about_something_else_changes_no_value(site, extract):
+    prices = KETTLES | {"Tin kettle": "9.00"}
+    site.pages = products(prices, extra="<p>SKU: K-100</p>") | {
+        "/shop/": cards(prices),
+        "/shop/steel-kettle": redirect("/shop/copper-kettle"),
+        "/shop/glass-kettle": product("No longer sold", None),
+        "/shop/tin-kettle": redirect("/shop/"),
+    }
+    run = await extract(site.url("/shop/"), follow=True, records="many", fields="name,price,sku")
+    assert prices_of(run.rows) == prices
+    assert [row["sku"] for row in run.rows] == ["K-100", None, None, None]
+
+
+async def test_a_row_that_links_to_its_maker_keeps_its_name(site, extract):
+    made = {"Acme widget": "Acme", "Red widget": "Bolt"}
+    rows = "".join(f'<tr><td>{n}</td><td><a href="/{m}">{m}</a></td></tr>' for n, m in made.items())
+    site.pages = {
+        f"/{maker}": product(maker, None, f"<dl><dt>Country</dt><dd>{maker}land</dd></dl>")
+        for maker in made.values()
+    } | {"/list": html("Widgets", f"<table><tr><th>Name</th><th>Maker</th></tr>{rows}</table>")}
+    run = await extract(site.url("/list"), follow=True, records="many", fields="name,maker,country")
+    assert {row["name"]: row["country"] for row in run.rows} == {
+        "Acme widget": "Acmeland",
+        "Red widget": "Boltland",
+    }
