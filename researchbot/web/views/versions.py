@@ -7,8 +7,8 @@ from fastapi import HTTPException
 
 from researchbot.monitoring.history import (
     History,
-    VersionDiff,
     NotStoredError,
+    VersionDiff,
     diff_versions,
     history_from,
 )
