@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from researchbot.errors import ResearchbotError
 from researchbot.store.runs import Run, RunRecord
 from researchbot.text import printable
 from researchbot.times import now
@@ -43,7 +44,11 @@ class RunReport:
 
     async def close(self, spider: "BaseSpider") -> None:
         await spider.shut_down()
-        lines = [printable(line) for line in spider.summary()]
+        try:
+            lines = [printable(line) for line in spider.summary()]
+        except (ResearchbotError, OSError) as error:
+            lines = []
+            spider.fail(error)
         errors = [f"error: {printable(str(spider.failure))}"] if spider.failure else []
         if self._record is not None:
             run = self._record.run
@@ -59,8 +64,11 @@ class RunReport:
     def _show(self, lines: list[str], errors: list[str], *, to_stderr: bool) -> None:
         feeds = self._crawler.settings.getdict("FEEDS")
         stream = sys.stderr if to_stderr or "stdout:" in feeds else sys.stdout
-        if lines:
-            print(*lines, sep="\n", file=stream, flush=True)
+        try:
+            stream.write("".join(f"{line}\n" for line in lines))
+            stream.flush()
+        except BrokenPipeError:  # As after `| head`. Python would try again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if errors:
             print(*errors, file=sys.stderr, flush=True)
         if self._crawler.settings["LOG_FILE"]:

@@ -21,6 +21,13 @@ def test_a_terminal_gets_a_bar(site, spawn):
     assert "The pages are in" in process.communicate()[0]
 
 
+def test_nobody_reading_the_summary_is_no_error(site, spawn):
+    site.pages = {"/": page("Home")}
+    process = spawn("researchbot", "crawl", site.url("/"), "--delay", 0)
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 0)
+
+
 async def test_cron_gets_plain_lines_and_actions_a_summary(
     site, crawl, capsys, tmp_path, monkeypatch
 ):
