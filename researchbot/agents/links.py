@@ -31,6 +31,10 @@ _CHORE = re.compile(
     r"|terms(?:[-_](?:of|and)[-_]\w+)"
 )
 _ACTION = re.compile(r"(?:^|&)(?:add[-_]?to[-_]?\w+|action=(?:edit|delete|add|log\w+)|replytocom)")
+_PURCHASE = re.compile(
+    r"/(?:(?:cart|basket|bag|wish[-_]?list|compare)/(?:add|remove|update|delete)"
+    r"|add[-_]?to[-_]?(?:cart|basket|bag|wish[-_]?list)|buy[-_]?now)(?:[/.]|$)"
+)
 _VIEW = re.compile(r"(?:^|[&/])(?:sort\w*|order\w*|view|print|share|compare|lang|currency)\b")
 _FILE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|css|js|json|xml|rss|txt|pdf|zip|t?gz|bz2|xz|mp[34]|webm"
@@ -175,7 +179,8 @@ def is_chore(url: str, *, card: bool = False) -> bool:
     parts = urlsplit(url.lower())
     name = parts.path.rstrip("/").rpartition("/")[2]
     named = not card and _CHORE.fullmatch(name.partition(".")[0])
-    return bool(named or _FILE.search(name) or _ACTION.search(parts.query))
+    acts = _ACTION.search(parts.query) or _PURCHASE.search(parts.path)
+    return bool(named or acts or _FILE.search(name))
 
 
 def link_prior(

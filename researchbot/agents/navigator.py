@@ -159,8 +159,11 @@ class Navigator:
         return sorted(visits, key=lambda visit: -visit.score)
 
     def hop(self, visit: Visit) -> Visit | None:
-        """Return the visit, scored, unless it is out of scope or its route has proved useless."""
+        """Return the visit, scored, unless it is out of scope, a chore, or on a useless route."""
         if not self.bounds(visit.start).reaches(visit.url):
+            return None
+        if links.is_chore(visit.url, card=True):
+            self._chores.add(visit.key)
             return None
         route = self.routes.record(visit)
         if route.visits >= 3 * PROOF and not route.useful and not self.routes.probe(visit):

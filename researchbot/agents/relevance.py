@@ -6,7 +6,7 @@ from itertools import groupby, islice
 from researchbot.agents.links import url_shape
 from researchbot.agents.pages import Page
 from researchbot.extraction import Answer, Record
-from researchbot.extraction.document import Text
+from researchbot.extraction.document import HEADINGS, Text
 from researchbot.extraction.values import read_value
 from researchbot.extraction.words import name_key
 
@@ -35,6 +35,20 @@ def listed_values(page: Page, record: Record) -> list[str]:
         for name in unsure
         if given[name] in inside or _ABOUT_THE_PAGE.isdisjoint(given[name].methods)
     ]
+
+
+def heads_list(page: Page) -> bool:
+    """Tell whether the headline names the page's cards. Related items have their own heading."""
+    headline, cards = page.document.headline, page.cards
+    if headline is None or not (cards.dominant or cards.familiar):
+        return False
+    first = min((at for at in cards.texts if at >= headline.end), default=None)
+    between = page.document.texts[headline.end : first]
+    return (
+        first is not None
+        and len(between) < 3
+        and not any(text.parent.tag in HEADINGS for text in between)
+    )
 
 
 def without(record: Record, names: list[str], why: str) -> Record:

@@ -1,11 +1,13 @@
 """Telling a record that has been met before from one that is only alike."""
 
 import hashlib
+from contextlib import suppress
 from urllib.parse import parse_qsl, urlsplit
 
 from researchbot.agents.pages import Page, Visit
 from researchbot.extraction import Record
 from researchbot.extraction.words import name_key
+from researchbot.urls import url_key
 
 Query = frozenset[tuple[str, str]]
 
@@ -13,6 +15,7 @@ Query = frozenset[tuple[str, str]]
 class Repeats:
     def __init__(self) -> None:
         self._seen: set[bytes] = set()
+        self._own_pages: set[str] = set()
         self._linked: dict[bytes, tuple[int | None, ...]] = {}
         """By link and first value: the hashes of the values of the first such record."""
         self._queries: dict[bytes, Query] = {}
@@ -24,6 +27,7 @@ class Repeats:
     def of_page(self, page: Page, record: Record) -> bool:
         """Tell whether a page's own record was on another page."""
         document = page.document
+        self._own_pages.update((page.visit.key, url_key(page.url)))
         subject = document.text_of(document.headline) if document.headline else document.title
         few = len(record.answers) - len(record.missing) < 2
         return self._met(_digest(page.site, subject, few and document.url, record.values))
@@ -43,6 +47,9 @@ class Repeats:
     def _is_known(self, page: Page, record: Record) -> bool:
         if _digest(record.link, record.values) in self._seen:
             return True
+        with suppress(ValueError):
+            if url_key(record.link or "") in self._own_pages:
+                return True
         # A teaser may show less of a record. With other values it is another by the same author.
         first = self._linked.get(_link_key(record))
         if first and all(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from researchbot.agents.pages import Page, Reading, Visit
 from researchbot.agents.policy import Policy
-from researchbot.agents.relevance import kin_of, listed_values, without
+from researchbot.agents.relevance import heads_list, kin_of, listed_values, without
 from researchbot.agents.repeats import Repeats
 from researchbot.extraction import Record, merge_records, same_value, template_similarity
 from researchbot.extraction.words import shorten
@@ -15,6 +15,8 @@ from researchbot.store.evidence import Capture
 MAX_HELD_BYTES = 100 * 2**20
 """Past this, a doubtful page is judged at once, on what is known so far."""
 _ALIKE = 0.6
+_SAME = 0.8
+_PROOF = 3
 _LISTED = "the value belongs to a page that this one lists"
 
 
@@ -58,13 +60,23 @@ class Verifier:
         if not reading.records:
             return []
         record = reading.records[0]
-        listed = listed_values(reading.page, record)
+        listed = [] if self._is_proven(reading) else listed_values(reading.page, record)
         own = [n for n, value in record.values.items() if value is not None and n not in listed]
         if listed and (reading.mode == "hop" or 2 * len(own) <= len(record.answers)):
             reading.records[0] = without(record, listed, _LISTED)
             reading.extraction.learned, reading.extraction.relearned = [], []
             reading.extraction.outcomes = {}
         return own
+
+    def _is_proven(self, reading: Reading) -> bool:
+        """Trusted selectors gave several values on a kind of page that is known to hold records."""
+        record = reading.records[0]
+        if not reading.extraction.fast_path or len(record.answers) - len(record.missing) < _PROOF:
+            return False
+        kin = self._kins.get(kin_of(reading.page))
+        if kin is None or kin.full < _PROOF:
+            return False
+        return any(template_similarity(reading.page.sketch, each) >= _SAME for each in kin.sketches)
 
     def judge(self, page: Page, values: int) -> bool:
         """Tell whether a page that was come upon is a record. A doubtful one is held back."""
@@ -80,11 +92,11 @@ class Verifier:
                 kin.routes.add(page.visit.route)
             return True
         held = False
-        if values:
+        if values > 1 or (values and not heads_list(page)):
             lists = values > 1 and page.cards.dominant
             doubt = Held(page.visit, page.capture, kin, page.site, page.sketch, values, lists)
             held = self._held_bytes < MAX_HELD_BYTES
-            if (kin.full >= 3 or not held) and self._is_record(doubt):
+            if (kin.full >= _PROOF or not held) and self._is_record(doubt):
                 return True
             if held:
                 self._held.append(doubt)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.shop import KETTLES, cards, html, prices_of, product, products, slug
+from tests.support.shop import KETTLES, cards, html, numbered, prices_of, product, products, slug
 from tests.support.site import redirect
 
 NEXT = '<a href="/list?page=2">Next</a>'
@@ -117,3 +117,38 @@ async def test_a_row_that_links_to_its_maker_keeps_its_name(site, extract):
         "Acme widget": "Acmeland",
         "Red widget": "Boltland",
     }
+
+
+@pytest.mark.parametrize("folder", ["/cart/add?id=", "/shop/?add-to-cart=", "/add-to-basket/"])
+async def test_a_link_that_buys_is_not_followed_for_missing_fields(site, extract, folder):
+    site.pages = {"/shop/": cards(KETTLES, folder)}
+    run = await extract(site.url("/shop/"), follow=True, records="many", fields="name,price,sku")
+    assert prices_of(run.rows) == KETTLES
+    assert site.paths == ["/shop/"]
+
+
+async def test_a_record_read_from_its_own_page_is_not_listed_again(site, extract, run_spider):
+    links = '<a href="/shop/steel-kettle">Offer</a> <a href="/shop/more">More</a>'
+    site.pages = products() | {
+        "/shop/": html("Shop", links),
+        "/shop/more": html("More", '<a href="/shop/all">All</a>'),
+        "/shop/all": cards(KETTLES),
+    }
+    await run_spider("site", url=site.url("/shop/"))
+    run = await extract(source=site.url("/shop/"), records="many", examples=example(site))
+    assert prices_of(run.rows) == KETTLES
+
+
+@pytest.mark.parametrize("count", [1, 3])
+async def test_a_list_marked_like_the_records_is_not_one_of_them(site, extract, run_spider, count):
+    sku, prices = '<span class="sku">K-100</span>', numbered(1, 6)
+    sale = cards(numbered(1, count)).replace("</span>", f"</span>{sku}")
+    site.pages = products(prices, extra=sku) | {
+        "/shop/": cards(prices),
+        "/shop/sale": sale.replace("<h1>", '<h1 class="title">'),
+    }
+    site.pages["/shop/model-6-kettle"] += '<a href="/shop/sale">Sale</a>'
+    await run_spider("site", url=site.url("/shop/"))
+    for _ in range(2):
+        run = await extract(source=site.url("/shop/"), fields="name,price,sku")
+        assert prices_of(run.rows) == prices
