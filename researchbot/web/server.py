@@ -2,6 +2,7 @@
 
 import socket
 from contextlib import suppress
+from types import FrameType
 
 import uvicorn
 
@@ -45,6 +46,10 @@ class Server(uvicorn.Server):
                 self.run([self._socket])
         finally:
             self._lock.release()
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Always stop in order. uvicorn's own prints a traceback at a second Ctrl-C."""
+        self.should_exit = True
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self.context.stopping.set()  # Streams never end by themselves, and uvicorn waits for them.
