@@ -2,6 +2,8 @@
 
 import json
 import threading
+import time
+from difflib import get_close_matches
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Header, HTTPException, Query, Request, Response
@@ -11,15 +13,17 @@ from pydantic import SkipValidation, ValidationError
 from researchbot.agents.planner import plan_task
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid
 from researchbot.extraction import Task, make_task
+from researchbot.store.agents.episodes import Episodes
 from researchbot.store.agents.models import ENDED, Choices, Decision, Plan, Verdict
 from researchbot.store.files import DamagedError, NewerFormatError
 from researchbot.web.context import Context, EpisodeStore, Limit, Offset, Shared
 from researchbot.web.failures import PROBLEMS
 from researchbot.web.private import refuse_plainly_private
-from researchbot.web.schemas import Accepted, OverrideRequest, State, TaskRequest, Trace
+from researchbot.web.schemas import Accepted, OverrideRequest, State, TaskRequest, Trace, plain_name
 from researchbot.web.stream import event_stream
 
 MAX_QUEUED = 1_000
+_CANCEL_SECONDS = 3
 
 router = APIRouter(prefix="/api/agents", responses=PROBLEMS)
 _queueing = threading.Lock()
@@ -37,12 +41,30 @@ async def _written(
 Written = Annotated[dict[str, Any], Depends(_written)]
 
 
+def _parted(body: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Part the task's own keys from those that say how to run it."""
+    task, choices = {}, {}
+    for key, value in body.items():
+        name = plain_name(key)
+        if name in Choices.model_fields:
+            if value not in (None, ""):
+                choices[name] = plain_name(value)
+        elif name == "task":
+            raise UsageError('task: send its keys, such as "urls" and "fields", as the body itself')
+        elif near := get_close_matches(name[:100], Choices.model_fields, 1, 0.8):
+            raise UsageError(f"{key[:100]}: unknown key (did you mean {near[0]}?)")
+        else:
+            task[key] = value
+    if choices.get("intervention") is False:  # What most YAML readers make of `off`.
+        choices["intervention"] = "off"
+    return task, choices
+
+
 def _planned(context: Context, body: dict[str, Any]) -> tuple[Task, Choices, Plan]:
     """Raise UsageError for anything that would stop the episode from starting."""
-    how = {key for key in body if key.strip().lower() in Choices.model_fields}
-    task = make_task({key: value for key, value in body.items() if key not in how})
+    wanted, given = _parted(body)
+    task = make_task(wanted)
     try:
-        given = {key.strip().lower(): body[key] for key in how if body[key] is not None}
         choices = Choices.model_validate(given)
         return task, choices, plan_task(context.archive, task, choices, context.settings)
     except ValidationError as error:
@@ -74,13 +96,39 @@ def plan(body: Written, context: Shared) -> Plan:
     return _planned(context, body)[2]
 
 
+async def _answer(request: Request, body: OverrideRequest) -> OverrideRequest:
+    """A value that is sent as a number keeps its digits, as in an example."""
+    if body.value is not None:
+        body.value = str(json.loads(await request.body(), parse_float=str)["value"])
+    return body
+
+
+def _field_named(episodes: Episodes, episode_id: str, typed: str) -> str:
+    """No two fields of a task differ in letter case alone."""
+    pause = episodes.pending(episode_id)
+    names = pause.fields if pause else ()
+    return next((name for name in names if name.lower() == typed.strip().lower()), typed)
+
+
+def _cancel(episodes: Episodes, episode_id: str) -> None:
+    """Give the process a moment to stop, so that the answer can say that it has."""
+    episodes.cancel(episode_id)
+    deadline = time.monotonic() + _CANCEL_SECONDS
+    while episodes.get(episode_id).status not in ENDED and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
 @router.post("/override", summary="Answer or cancel an episode")
-def override(body: OverrideRequest, episodes: EpisodeStore) -> Accepted:
+def override(
+    body: Annotated[OverrideRequest, Depends(_answer)], episodes: EpisodeStore
+) -> Accepted:
     """Answers the pending decision; `verify` has every tool check the field. `cancel` works at
     any time, and keeps the records so far. The status is 409 if nothing waits for this answer.
     """
     answer = body.model_dump(exclude={"episode_id", "pause_id"}, exclude_none=True)
     if body.action != "cancel":
+        if body.field:
+            answer["field"] = _field_named(episodes, body.episode_id, body.field)
         try:
             verdict = Verdict.model_validate(answer)
         except ValidationError as error:
@@ -89,7 +137,7 @@ def override(body: OverrideRequest, episodes: EpisodeStore) -> Accepted:
     elif extra := sorted(answer.keys() - {"action"}):
         raise UsageError(f"cancel takes no {extra[0]}")
     else:
-        episodes.cancel(body.episode_id)
+        _cancel(episodes, body.episode_id)
     return Accepted(episode_id=body.episode_id, status=episodes.get(body.episode_id).status)
 
 

@@ -1,12 +1,18 @@
 """The bodies of the public API."""
 
+import re
 from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from researchbot.extraction import FieldType, Method, ScoringModel, Task
 from researchbot.store.agents.models import Choices, Decision, Pause, Plan, Progress, Status
+
+
+def plain_name(value: Any) -> Any:
+    """Spell a choice as the models do: `Table_Centric` is `table-centric`."""
+    return re.sub(r"[ _]", "-", value.strip().lower()) if isinstance(value, str) else value
 
 
 class FieldOptions(BaseModel):
@@ -50,6 +56,12 @@ class OverrideRequest(BaseModel):
     value: str | None = None
     tool: Method | None = None
     scoring: ScoringModel | None = None
+
+    @field_validator("action", "tool", "scoring", mode="before")
+    @classmethod
+    def _spelling(cls, value: Any) -> Any:
+        name = plain_name(value)
+        return "verify" if name in ("force-verify", "force-verification") else name
 
 
 class Accepted(BaseModel):

@@ -33,6 +33,8 @@ def test_a_bad_task_or_answer_is_refused_by_name(serve):
     for task, cause in [
         ({"fields": ["name"]}, "urls"),
         (TASK | {"folow": True}, "did you mean follow?"),
+        (TASK | {"intervension": "review"}, "did you mean intervention?"),
+        ({"task": TASK}, "as the body itself"),
         (TASK | {"strategy": "guess"}, "strategy"),
         (TASK | {"fields": {"name": {"selector": "b >>> ["}}}, "selector"),
         ({"source": "https://never.example/"}, "source"),
@@ -56,6 +58,27 @@ def test_an_example_keeps_its_number_as_written(serve, archive):
     answer = serve().send("POST", "/api/agents/run", data=body, headers=headers).json()
     with Episodes(archive) as episodes:
         assert episodes.task(answer["episode_id"]).examples[0].values == {"price": "49.00"}
+
+
+def test_choices_may_be_spelt_as_people_do(serve):
+    client = serve()
+    state = client.state(client.run(**TASK, strategy="Table_Centric", intervention=False, mode=""))
+    chosen = [state[key] for key in ("strategy", "intervention", "mode")]
+    assert chosen == ["table-centric", "off", "multi"]
+    for action in ("Approve", "force_verification"):
+        assert "not waiting" in refusal(client.answer(state["episode_id"], action), 409)
+
+
+def test_a_value_keeps_its_digits_and_a_cancel_is_confirmed(serve, shop):
+    client = serve(allow_private=True, max_episodes=1)
+    urls = [shop.url("/k1"), shop.url("/k2")]
+    episode = client.run(urls=urls, fields=["name", "price"], intervention="review")
+    client.settled(episode)
+    body = f'{{"episode_id": "{episode}", "action": "override", "field": "Price", "value": 47.50}}'
+    headers = {"Content-Type": "application/json"}
+    assert client.send("POST", "/api/agents/override", data=body, headers=headers).ok
+    assert client.settled(episode)["records"][0]["price"] == "47.50"
+    assert client.answer(episode, "cancel").json()["status"] == "cancelled"
 
 
 def test_the_queue_is_bounded(serve, monkeypatch):
@@ -94,6 +117,7 @@ def test_episodes_and_their_streams_outlive_the_server(spawn, serve, shop):
     pending = client.state(first)["pending"]
     assert (pending["field"], client.state(second)["status"]) == ("price", "queued")
 
+    process.send_signal(signal.SIGTERM)
     process.send_signal(signal.SIGINT)
     assert "end" not in [kind for _, kind, _ in stream]
     assert process.wait(30) == 0 and process.stderr.read() == ""
