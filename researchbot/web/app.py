@@ -20,7 +20,7 @@ _DESCRIPTION = (
 _front = APIRouter(include_in_schema=False)
 
 
-@_front.get("/")
+@_front.api_route("/", methods=["GET", "HEAD"])
 async def dashboard() -> Response:
     return asset("index.html")
 

@@ -19,7 +19,7 @@ def test_an_empty_folder_has_empty_views(serve, archive):
     assert client.view("search", q="fees")["items"] == []
     assert client.view("overview")["source_count"] == 0
     assert "not in the archive" in refusal(client.get("/api/ui/page", url="a.example"), 404)
-    assert not archive.exists()
+    assert client.send("HEAD", "/").ok and not archive.exists()
 
 
 def test_sources_follow_their_files_and_the_worst_comes_first(serve, archive):
@@ -62,6 +62,19 @@ def test_a_change_is_shown_word_by_word(serve, harbour):
     ]
     diff = client.view("diff", url=harbour.url("/hours"))
     assert differing(diff) == [["removed", "six"], ["added", "five"]]
+
+
+def test_a_page_that_the_crawl_leaves_out_is_not_called_removed(serve, harbour, archive):
+    [registry] = archive.crawls.glob("*/pages_*.json")
+    entries = json.loads(registry.read_text())
+    hours = next(entry for entry in entries if entry["url"] == harbour.url("/hours"))
+    hours.update(status="skipped", reason="robots.txt", gone_at="2099-01-01T00:00:00Z")
+    registry.write_text(json.dumps(entries))
+    client = serve()
+    latest = client.view("changes", show="crawled")["items"][0]
+    assert (latest["url"], latest["kind"]) == (hours["url"], "dropped")
+    listed = client.view(f"crawls/{source_hash(harbour.url())}", show="changed")["items"]
+    assert [row["gone"] for row in listed[:2]] == ["dropped", None]
 
 
 def test_a_crawl_says_what_became_of_each_url(serve, harbour, archive):

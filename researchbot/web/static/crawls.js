@@ -87,7 +87,7 @@ function entryTable(show, rows) {
       Page: (entry) => twoLines(pageLink(entry.url, entry.title || undefined), bare(entry.url)),
       Stored: (entry) => [
         entry.stored_at && when(entry.stored_at),
-        entry.gone_at && [" ", badge("removed", "gone")],
+        entry.gone && [" ", badge(entry.gone)],
       ],
       "#Versions": (entry) => number(entry.versions),
     },

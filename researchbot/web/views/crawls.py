@@ -7,6 +7,7 @@ from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
 from researchbot.store.catalogue import Listed, Showing
+from researchbot.store.registry import Change
 from researchbot.store.state import CrawlState, is_crawling
 from researchbot.web.context import Context, Limit, Offset, Paged, Shared, Words
 
@@ -42,15 +43,17 @@ class EntryRow(BaseModel):
     reason: str
     found_on: str | None
     redirects_to: str | None
-    gone_at: datetime | None
+    gone: Change | None
     stored_at: datetime | None
     versions: int
 
     @classmethod
     def of(cls, listed: Listed) -> Self:
-        versions = listed.entry.versions
+        entry, versions = listed.entry, listed.entry.versions
         stored_at = versions[-1].fetched_at if versions else None
-        return cls(**dict(listed.entry) | {"stored_at": stored_at, "versions": len(versions)})
+        gone = entry.change_since(entry.gone_at) if entry.gone_at else None
+        own = {"stored_at": stored_at, "versions": len(versions), "gone": gone}
+        return cls(**dict(entry) | own)
 
 
 class CrawlDetail(Paged[EntryRow]):
