@@ -12,7 +12,7 @@ from researchbot.changes.model import Comparison, Noise, Passage, Rules, Verdict
 from researchbot.changes.targets import stable_target
 from researchbot.changes.volatile import MASK, mask, plain
 from researchbot.changes.zones import HEADINGS, zones
-from researchbot.reading.page import Block, Page
+from researchbot.reading.page import GAUGE, Block, Page
 
 DEFAULT_RULES = Rules()
 IGNORED = "ignore pattern"
@@ -107,6 +107,7 @@ def _wording(page: Page) -> list[tuple[str, tuple[str, ...]]]:
 def _entries(page: Page, rules: Rules) -> list[_Entry]:
     patterns = [re.compile(pattern) for pattern in rules.ignore]
     outside = zones(page.blocks, chosen=rules.chosen_content)
+    dates = _entry_dates(page)
     entries = []
     section = ""
     for position, block in enumerate(page.blocks):
@@ -114,7 +115,8 @@ def _entries(page: Page, rules: Rules) -> list[_Entry]:
         text = plain(text)
         if block.tag != "pre":
             text = " ".join(text.split())
-        text, masked = mask(text, data=block.tag in ("tr", "pre") or page.kind == "json")
+        is_data = block.tag in ("tr", "pre") or page.kind == "json" or block in dates
+        text, masked = mask(text, data=is_data, gauge=block.context.endswith(GAUGE))
         links = block.links if text else ()
         targets = {stable_target(_without(patterns, link)[0]): link for link in links}
         if ignored or any(pattern.search(link) for pattern in patterns for link in links):
@@ -123,6 +125,14 @@ def _entries(page: Page, rules: Rules) -> list[_Entry]:
         if block.tag in HEADINGS and not outside[position]:
             section = block.text
     return entries
+
+
+def _entry_dates(page: Page) -> set[Block]:
+    """The dates of a feed's entries, unless it stamps them all with the same one."""
+    if page.kind != "feed":
+        return set()
+    dates = [block for block in page.blocks if block.context.endswith("entry p date")]
+    return set() if len(dates) > len(set(dates)) == 1 else set(dates)
 
 
 def _without(patterns: list[re.Pattern[str]], text: str) -> tuple[str, list[str]]:

@@ -5,7 +5,9 @@ from collections import Counter
 
 from researchbot.changes.model import Passage, Rules
 from researchbot.changes.targets import DOCUMENT, stable_target
-from researchbot.reading.page import Page
+from researchbot.changes.volatile import mask, plain
+from researchbot.changes.zones import content_pictures
+from researchbot.reading.page import Page, Picture
 
 _TARGET = re.compile(r"\]\(([^()\s]{1,2000})\)")
 _PICTURE_LINK = re.compile(r"\[!\[[^\[\]]{0,300}\]\([^()\s]{0,2000}\)\]\(([^()\s]{1,2000})\)")
@@ -17,7 +19,8 @@ _NOT_A_WORD = re.compile(r"[\s|~*_\\]+")
 def restated(before: Page, after: Page, rules: Rules) -> list[Passage]:
     """The changes in a web page's Markdown or a PDF's links that its blocks don't have."""
     if before.kind == after.kind == "html":
-        return _restyled(before.markdown, after.markdown, rules)
+        restyled = _restyled(before.markdown, after.markdown, rules)
+        return restyled or _relabelled(before, after, rules)
     if before.kind == after.kind == "pdf":
         was, now = _targets(before, rules), _targets(after, rules)
         removed = tuple(link for target, link in was.items() if target not in now)
@@ -48,6 +51,40 @@ def _restyled(before: str, after: str, rules: Rules) -> list[Passage]:
         and _form(old[words]) != _form(line)
         and not (_is_ignored(old[words], rules) or _is_ignored(line, rules))
     ]
+
+
+def _relabelled(before: Page, after: Page, rules: Rules) -> list[Passage]:
+    """Pictures that stay, but have another alternative text or lead elsewhere."""
+    if before.pictures == after.pictures:
+        return []
+    old, new = _pictures(before, rules), _pictures(after, rules)
+    pairs = ((old[source], picture) for source, picture in new.items() if source in old)
+    return [
+        Passage(
+            kind="edited",
+            before=was.text,
+            after=now.text,
+            links_removed=(was.link,) if was.link not in ("", now.link) else (),
+            links_added=(now.link,) if now.link not in ("", was.link) else (),
+        )
+        for was, now in pairs
+        if _meaning(was) != _meaning(now)
+    ]
+
+
+def _meaning(picture: Picture) -> tuple[str, str]:
+    return mask(plain(picture.text), data=False)[0], stable_target(picture.link)
+
+
+def _pictures(page: Page, rules: Rules) -> dict[str, Picture]:
+    """The pictures by their address, less those that are ignored or shown more than once."""
+    counts = Counter(picture.source for picture in page.pictures)
+    return {
+        one.source: one
+        for one in (page.pictures if rules.chosen_content else content_pictures(page))
+        if counts[one.source] == 1
+        and not (_is_ignored(one.text, rules) or _is_ignored(one.link, rules))
+    }
 
 
 def _lines(markdown: str) -> dict[str, str]:

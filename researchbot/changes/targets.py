@@ -3,6 +3,8 @@
 import re
 from urllib.parse import parse_qsl, urlencode
 
+MIN_SESSION_LENGTH = 6
+
 _PASSING_NAME = re.compile(
     r"utm_\w*|[gd]clid|fbclid|msclkid|mc_[ce]id|_ga|_gl|_hs\w*|__hs\w*|mkt_tok|srsltid|trk\w*"
     r"|\w*(?:session|sess)_?(?:id)?|sid|cfid|\w*(?:token|nonce|csrf|xsrf)|sig|signature|hmac"
@@ -55,6 +57,8 @@ def _hidden_address(fragment: str) -> str:
 def _passes(name: str, value: str) -> bool:
     if DOCUMENT.search(value) or (name.lower() == "session" and _TERM.fullmatch(value)):
         return False
+    if name == "sid" and value.isdigit() and len(value) < MIN_SESSION_LENGTH:
+        return False  # The number of a story or a section.
     if _PASSING_NAME.fullmatch(name):
         return True
     if name in ("v", "ver") and _STAMPED_ASSET.match(value):

@@ -38,13 +38,15 @@ _MOMENT = rf"(?:{_moment(f'(?:{_SECONDS})?')}|1\d{{9}}(?:\d{{3}}|\.\d{{1,9}})?\b
 _LEAD = r"(?:[ _-]?(?:at|on|is|time|date|utc)\b){0,2}[\s:=\"'|*,-]{0,5}"
 _START = r"(?<![^\W_])"
 _NOW = (
-    r"(?:generated|rendered|fetched|cached|today is|today(?=:[^:]{6,30}\d{4})"
-    r"|today['’]s date|(?:current|server|local|system|request)[ _]?(?:date and time|time|date)"
+    r"(?:generated(?: automatically| by [\w .-]{1,30}?(?= (?:at|on) ))?|rendered|fetched|cached"
+    r"|today is|today(?=:[^:]{6,30}\d{4})|today['’]s date|(?:page|report) (?:was )?created(?= at)"
+    r"|(?:current|server|(?<!at )(?<![\dm] )local|system|request)[ _]?(?:date and time|time|date)"
+    r"(?: in [a-z ]{2,20}?(?=:| is ))?|it is(?: currently)?(?= \d\d?:\d\d[ apm.]{0,5}$)"
     r"|(?:it is|it's|time is|time) now|the time is|clock(?! (?:at|on))|généré le|generiert am)"
 )
 _STAMP = (
-    r"(?:(?:last)?(?:updated?|refreshed|modified|synced)|lastchecked|build|timestamp"
-    r"|(?:now|ts)(?=\"?:)"
+    r"(?:(?:last)?(?:updated|refreshed|modified|synced)|lastchecked|build|timestamp"
+    r"|last[ _-]?(?:update|refresh|sync)|update(?=[ _]?time)|(?:now|ts)(?=\"?:)"
     r"|mis à jour|aktualisiert|actualizado)"
 )
 # Breakfast is served and tickets are checked too, so these need the page as their subject, or none.
@@ -57,8 +59,10 @@ _VALID = r"(?:checked|built|as of|stand)"
 _SENTENCE_GOES_ON = r"(?![:\w]|,? (?:the|all|an?|you|we)\b)"
 _APPOINTMENT = _pattern(
     r"\b(?:deadline|due|clos|open|start|begin|end|expir|until|from|before|after|effective|depart"
-    r"|arriv|record|best|finish|duration|length|launch|schedul|next|limit|timeout|cut-?off|meet)"
+    r"|arriv|record|best|finish|duration|length|launch|schedul|next|limit|timeout|cut-?off|meet"
+    r"|by \d|submi|apply)"
 )
+_HOURS = r"\d\d?:\d\d(?: ?[ap]m)? ?(?:-|to) ?\d\d?:\d\d"
 
 _AMOUNT = r"(?:\d{1,3}|an?|one|a few|several|une?|eine[mr]?|una|um)"
 _ABOUT = r"(?:(?:about|over|almost|less than|more than(?= an? )|environ|etwa) )?"
@@ -84,8 +88,10 @@ _COUNTED = (
     r"(?:(?:page ?)?views?|visits?|visitors?|hits|likes?|shares?|comments?|replies|reads"
     r"|followers?|subscribers?|claps|upvotes?|reactions?|vues|aufrufe|visitas)"
 )
+_SO_FAR = r"(?: count(?:er)?| today| so far| since [\w ]{0,16}\d{4})?"
 _QUANTITY = _pattern(
     r"\b(?:plan|up to|includ\w{1,3}|limit|quota|per (?:day|month|year))\b|/ ?(?:mo|day|year)"
+    r"|\b(?:max|maximum|minimum|capacity|ticket|pass)\b|[$€£] ?\d"
     r"|^[\d,. ]{0,20}(?:shares|subscribers)[\d,.: ]{0,20}$"
 )
 """An allowance or a holding, though it is worded like a counter."""
@@ -103,8 +109,8 @@ _IDENTIFIER = _pattern(
 def _past(wording: str, value: str) -> re.Pattern[str]:
     """A time after this wording, unless the sentence announces it, as in "next update at"."""
     return _pattern(
-        rf"{_START}(?<!next )(?<!are )(?<! be )(?P<keep>{wording}{_LEAD})(?>{value})"
-        r"(?! (?:will|every|each|daily)\b)"
+        rf"{_START}(?<!next )(?<!are )(?<! be )(?P<keep>{wording}{_LEAD})(?!{_HOURS})"
+        rf"(?>{value})(?! (?:will|was|were|every|each|daily)\b)"
     )
 
 
@@ -125,6 +131,28 @@ _ANYWHERE = [
         ),
     ),
     (
+        # The time of a whole JSON response. An event's would be in a list, or on the dot.
+        "clock",
+        _pattern(
+            r'^(?P<keep>(?:meta\.)?(?:time|as_?of): "?)(?!.{0,16}:\d[05]:00(?![.,]\d))'
+            rf'(?=.{{0,16}}:\d\d:\d\d|\d{{10}}){_MOMENT}(?="?$)'
+        ),
+    ),
+    (
+        "counter",
+        _pattern(
+            r"(?P<keep>(?:^(?:meta\.)?(?-i:visit(?:or)?s)|(?:^|(?<=\S)\.)"
+            r"(?:(?:page_?)?views|(?:view|visitor|visit|hit)_?count)): )\d{1,15}$"
+        ),
+    ),
+    (
+        "server name",
+        _pattern(
+            rf"(?P<keep>{_OF_THE_PAGE}(?:served (?:by|from)|server:) (?:node |host )?)"
+            r"(?-i:[a-z]{2,20}[a-z.-]{0,30}\d[\w.-]{0,60})(?: in [\d.]{1,9} ?ms)?"
+        ),
+    ),
+    (
         "countdown",
         _pattern(
             r"\b(?P<keep>(?:ends|starts|closes|expires) in:? )"
@@ -138,6 +166,7 @@ _ANYWHERE = [
             rf"{_START}(?P<keep>(?:(?:generated|rendered|served|loaded|executed) in"
             r"|(?:query|page|request|search) took|(?:load|render|generation|execution) time:?) )"
             r"[\d.,]{1,12} ?(?:ms|s|secs?|(?:milli)?seconds?)\b"
+            r"(?:,? (?:with |using )?\d{1,5} queries)?"
         ),
     ),
     ("relative time", _pattern(_ago(_BRIEF))),
@@ -148,7 +177,7 @@ _ANYWHERE = [
             rf"{_START}(?P<keep>(?:(?:request|trace|ray|session|correlation|visitor|debug|build)"
             r"[ _-]?(?:id|token|key)|(?:csrf|xsrf)(?:[ _-]?token)?|nonce)"
             r"(?: is)?[\s:=#\"'|]{1,5})(?!\d{1,9}\.\d)"
-            r"(?=[\w+/=.:-]{0,60}(?:\d|(?-i:[a-z][A-Z]))|[a-f]{6,64}\b)[\w+/=.:-]{6,400}"
+            r"(?=[\w+/=.:-]{0,60}(?:\d|(?-i:[a-z][A-Z]))|[a-f]{6,64}\b)[\w+/=.:-]{4,400}"
         ),
     ),
     (
@@ -156,6 +185,7 @@ _ANYWHERE = [
         "token",
         _pattern(
             rf"{_START}(?P<keep>(?:token|session)(?: is)?[\s:=#\"'|]{{1,5}})"
+            r"(?![\d:.]{1,9}(?:[ap]m|usd|eur|gbp)\b|[a-z]{4,9}20\d\d\b)"
             r"(?=[\w+/=.:-]{0,60}(?:[a-z]\d|\d[a-z]|(?<![\d.])\d{3}(?!000)\d{3}))[\w+/=.:-]{6,400}"
         ),
     ),
@@ -165,11 +195,13 @@ _ANYWHERE = [
             rf"\b(?P<keep>visitor (?:number|no\.|count:?|#) ?|you are visitor |hit counter:? "
             r"|(?:(?:visitors|users|guests|members) online(?: now)?|online now):? "
             r"|(?:viewed|read) by (?=[\d,.]{1,15} people)"
-            rf"|(?:viewed|visited|accessed|read) (?=[\d,.]{{1,15}} times)){_NUMBER}"
-            r"|\b\d[\d,]{0,14}(?:st|nd|rd|th)(?= visitor\W{0,2}$)"
+            rf"|(?:page|site) has (?:had|received) (?=[\d,.]{{1,15}} {_COUNTED})"
+            r"|(?<!be )(?:viewed|visited|accessed|read|downloaded) (?=[\d,.]{1,15} times?\b))"
+            rf"{_NUMBER}|\b\d[\d,]{{0,14}}(?:st|nd|rd|th)"
+            r"(?= visitor(?:\W{0,2}$| (?:to|of) (?:this|our) (?:page|site|website)))"
             rf"|\b{_NUMBER}(?: out of {_NUMBER})?(?= (?:(?:people|users|others|visitors|members"
             r"|guests) )?(?:are )?(?:currently )?(?:online now|online\W{0,2}$|viewing|watching now"
-            r"|looking at this|found this|have (?:read|viewed) this))"
+            r"|(?:looking at|reading) this|found this|have (?:read|viewed) this))"
         ),
     ),
     (
@@ -185,7 +217,7 @@ _ANYWHERE = [
     ),
 ]
 _IN_LABELS = [
-    ("relative time", _pattern(rf"{_ago(_LONG)}|^{_RECENTLY}$|\bjust now\b")),
+    ("relative time", _pattern(rf"{_ago(_LONG)}(?<!years ago(?=\.))|^{_RECENTLY}$|\bjust now\b")),
     ("relative time", _pattern(r"\d{1,3} ?(?:秒|分钟?|小时|時間|天|日)前")),
     (
         "relative time",
@@ -193,11 +225,14 @@ _IN_LABELS = [
     ),
 ]
 _BARE_COUNTER = _pattern(
-    rf"(?P<keep>(?:^|{_EDGE} |[({MASK}]))(?:(?:{_NUMBER} {_COUNTED}\b ?){{1,4}}"
-    rf"|(?:total )?{_COUNTED}(?: today)?:? \(?{_NUMBER}\)?)(?=\.?$| ?{_EDGE}(?!\d))"
+    rf"(?P<keep>(?:^|{_EDGE} |[({MASK}]|[\d.] (?=(?-i:[A-Z]))))"
+    rf"(?:(?:{_NUMBER} {_COUNTED}{_SO_FAR}\b ?){{1,4}}|👁\ufe0f? ?{_NUMBER}"
+    rf"|(?:(?:total|page|site|unique|number of) ){{0,2}}{_COUNTED}{_SO_FAR}:? \(?{_NUMBER}\)?)"
+    rf"(?=\.?$| ?{_EDGE}(?!\d))"
 )
 _BARE_CLOCK = _pattern(rf"(?<![\w:]){_moment(_SECONDS)}(?![\w:])")
 _BARE_TOKEN = _pattern(rf"(?<![\w/-])(?:{_HEX_OR_UUID}|{_RANDOM})(?![\w/-])")
+_READING = _pattern(r"\d[\d,.:]{0,14}(?: ?[ap]m\b|k\b)?")
 _MAY_TICK = _pattern(
     r"\d|ago\b|just now|day\b|last |il y a|vor |hace |há | fa\b|protected]"
     r"|csrf|nonce|id:"
@@ -211,10 +246,11 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).replace("…", "...")
 
 
-def mask(text: str, *, data: bool) -> tuple[str, dict[str, list[str]]]:
+def mask(text: str, *, data: bool, gauge: bool = False) -> tuple[str, dict[str, list[str]]]:
     """The text with volatile values masked, and those values by reason.
 
     `data` is for table rows, code and JSON, where only wording can show that a value ticks.
+    `gauge` says that the markup names the text's one number as a clock or a counter.
     """
     found: dict[str, list[str]] = {}
     if not _MAY_TICK.search(text):
@@ -223,6 +259,8 @@ def mask(text: str, *, data: bool) -> tuple[str, dict[str, list[str]]]:
         if values := [match[0] for match in pattern.finditer(text)]:
             found.setdefault(reason, []).extend(values)
             text = pattern.sub(lambda match: (match.groupdict().get("keep") or "") + MASK, text)
+    if gauge and not found and (reading := _READING.search(text)):
+        return _READING.sub(MASK, text), {"clock or counter": [reading[0]]}
     return text, found
 
 

@@ -12,7 +12,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from researchbot.changes.targets import DOCUMENT
-from researchbot.reading.page import Block
+from researchbot.reading.page import Block, Page, Picture
 
 OUTSIDE = "outside the main content"
 PROSE_WORDS = 12
@@ -66,6 +66,9 @@ _OFFER = re.compile(
     r"|\b(?:sold out|(?:in|out of) stock|unavailable|pre-?order|add to (?:cart|basket|bag))\b",
     re.IGNORECASE,
 )
+_BARE_PRICE = re.compile(r"(?<![\d.])\d{1,6}\.\d\d$")
+_NOTICE = _marker("note|notice|alert|warning|admonition|callout")
+_PART_OF_A_CARD = re.compile(r"(?:card|panel|table)[-_]{1,2}(?:footer|header)")
 _GAUGE = re.compile(
     r"(?:[ _-]clock|countdown|current[-_]?(?:date|time)|(?:view|visit|visitor|hit)s?[-_]?count"
     r"(?:er)?)$"
@@ -106,10 +109,21 @@ def zones(blocks: list[Block], *, chosen: bool) -> list[str | None]:
     rest = (b for b, far, found in zip(blocks, distances, marks, strict=True) if far and not found)
     is_article = _size(blocks[index] for index in main) > ARTICLE_RATIO * _size(rest)
     has_landmark = any(_IN_ARTICLE.search(blocks[index].context) for index in main)
+    if all("main" in blocks[index].context.split() for index in main):
+        marks = [
+            found | {"site header"} if _is_site_header(block) else found
+            for block, found in zip(blocks, marks, strict=True)
+        ]
     return [
         _zone(block, found, distance, is_article, has_landmark)
         for block, found, distance in zip(blocks, marks, distances, strict=True)
     ]
+
+
+def content_pictures(page: Page) -> list[Picture]:
+    """The pictures in the Markdown that nothing marks as furniture."""
+    page_wide = _page_wide(page.blocks, [_marks(block.context) for block in page.blocks])
+    return [picture for picture in page.pictures if _marks(picture.context) <= page_wide]
 
 
 def _size(blocks: Iterable[Block]) -> int:
@@ -154,7 +168,10 @@ def _zone(
         return "clock or counter"
     if block.main or block.tag == "pre":
         return None
-    if is_offer and marks <= _CONTROLS and distance <= NEAR and not block.links:
+    is_price = is_offer or _BARE_PRICE.search(block.text[-12:])
+    if is_price and marks <= _CONTROLS and distance <= NEAR and not block.links:
+        return None
+    if marks <= {"aside"} and distance <= NEAR and _NOTICE.search(block.context):
         return None
     if not distance and marks <= _CONTROLS | _HEADS and _is_text(block):
         return None
@@ -173,6 +190,13 @@ def _zone(
     return None if _is_prose(block) or _IN_ARTICLE.search(block.context) else OUTSIDE
 
 
+def _is_site_header(block: Block) -> bool:
+    """Whether a block, on a page with a <main>, is in a <header> outside it and gives no fact."""
+    if block.tag == "h1" or _IN_ARTICLE.search(block.context) or _OFFER.search(block.text):
+        return False
+    return "header" in block.context.split() and not _NOTICE.search(block.context)
+
+
 def _is_prose(block: Block) -> bool:
     return len(block.text.split()) >= PROSE_WORDS
 
@@ -186,6 +210,7 @@ def _is_text(block: Block) -> bool:
 
 @lru_cache(maxsize=4096)
 def _marks(context: str) -> frozenset[str]:
+    context = _PART_OF_A_CARD.sub("", context)
     certain = [reason for reason, marker in _NEVER_CONTENT.items() if marker.search(context)]
     return frozenset(certain + _FURNITURE.findall(context) + _IN_A_COMPOUND.findall(context))
 

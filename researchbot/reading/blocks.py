@@ -1,19 +1,36 @@
 """All the text of an HTML page as blocks, for comparing two readings."""
 
+import re
+from collections import defaultdict, deque
 from itertools import groupby
 
+from selectolax.lexbor import LexborHTMLParser
+
+from researchbot.reading.code import code_text
+from researchbot.reading.links import Resolver
 from researchbot.reading.outline import Box, Outline, Run
-from researchbot.reading.page import Block
+from researchbot.reading.page import GAUGE, Block, Picture
+from researchbot.reading.references import anchor_target
 
 MAX_CONTEXT = 4000
 
+_GAUGE_NAME = re.compile(
+    r"(?<![^ ])(?:(?:live[-_]?)?clock|(?:current|server)[-_]?time|(?:page[-_]?)?views"
+    r"|(?:view|visit|visitor|hit|download)s?[-_]?count(?:er)?)(?![^ ])",
+    re.IGNORECASE,
+)
+_ONE_NUMBER = re.compile(r"\D{0,80}\d[\d,.:]{0,14}\D{0,80}")
+_CANDIDATES = ", ".join(
+    f"span[{name}*={part} i]"
+    for name in ("id", "class")
+    for part in ("clock", "time", "views", "count")
+)
 
-def page_blocks(outline: Outline) -> list[Block]:
+
+def page_blocks(outline: Outline, tree: LexborHTMLParser, resolver: Resolver) -> list[Block]:
     """Return one block for each run of text, or for each row of a data table."""
-    contexts: dict[Box | None, str] = {None: ""}
-    for box in outline.boxes:
-        context = f"{contexts[box.parent]} {box.tag} {box.names}".lower()
-        contexts[box] = " ".join(context[-MAX_CONTEXT:].split())
+    contexts = _contexts(outline)
+    gauges, code_links = _gauges(tree), _code_links(tree, resolver)
     blocks = []
     for _, group in groupby(outline.runs, lambda run: run.box.row or run):
         runs = list(group)
@@ -24,9 +41,59 @@ def page_blocks(outline: Outline) -> list[Block]:
             tag, text = _tag(runs[0]), runs[0].text
         if text:
             links = dict.fromkeys(piece[2] for run in runs for piece in run.pieces if piece[2])
+            if tag == "pre" and code_links.get(text):
+                links = dict.fromkeys(code_links[text].popleft())
             main = any(run.main for run in runs)
-            blocks.append(Block(text, main, tuple(links), tag, contexts[box]))
+            context = contexts[box] + GAUGE if text in gauges else contexts[box]
+            blocks.append(Block(text, main, tuple(links), tag, context))
     return blocks
+
+
+def page_pictures(outline: Outline) -> list[Picture]:
+    """Return the images of the main content."""
+    contexts = _contexts(outline)
+    return [
+        Picture(source, text, link, contexts[run.box])
+        for run in outline.runs
+        for text, _, link, source in run.pieces
+        if source and run.main
+    ]
+
+
+def _contexts(outline: Outline) -> dict[Box | None, str]:
+    contexts: dict[Box | None, str] = {None: ""}
+    for box in outline.boxes:
+        context = f"{contexts[box.parent]} {box.tag} {box.names}".lower()
+        contexts[box] = " ".join(context[-MAX_CONTEXT:].split())
+    return contexts
+
+
+def _code_links(tree: LexborHTMLParser, resolver: Resolver) -> dict[str, deque[list[str]]]:
+    """The links in each code block, by its text. The outline leaves them out, as Markdown must."""
+    found: dict[str, deque[list[str]]] = defaultdict(deque)
+    for node in tree.css("pre:not(pre pre)"):
+        if anchors := node.css("a[href]"):
+            # Highlighters link each line to itself.
+            outward = (one for one in anchors if not one.attrs.sget("href").startswith("#"))
+            targets = (anchor_target(one, resolver, False) for one in outward)
+            found[code_text(node)].append([target for target in targets if target])
+    return found
+
+
+def _gauges(tree: LexborHTMLParser) -> set[str]:
+    """The lines whose one number is in a span named as a clock or a counter.
+
+    The outline keeps no names of inline elements, so they are looked up in the tree.
+    """
+    parents = {
+        span.parent.mem_id: span.parent
+        for span in tree.css(_CANDIDATES)
+        if span.parent is not None
+        and _GAUGE_NAME.search(f"{span.attrs.get('id')} {span.attrs.get('class')}")
+        and any(map(str.isdigit, span.text(deep=False)))
+    }
+    lines = (" ".join(parent.text().split()) for parent in parents.values())
+    return set(filter(_ONE_NUMBER.fullmatch, lines))
 
 
 def _tag(run: Run) -> str:

@@ -11,6 +11,9 @@ from researchbot.errors import ResearchbotError
 READER_VERSION = 1
 """Raised whenever the same bytes would be read differently."""
 
+GAUGE = " :gauge"
+"""Ends the context of a block whose one number is in an element named as a clock or a counter."""
+
 Kind = Literal["html", "pdf", "text", "markdown", "json", "feed"]
 Obstacle = Literal["challenge", "login", "error"]
 Flag = Literal["javascript-shell", "scanned", "locked", "selector-missing"]
@@ -65,6 +68,15 @@ class Block(NamedTuple):
     """Lower-case tags, roles, ids and classes of the block and its ancestors, outermost first."""
 
 
+class Picture(NamedTuple):
+    """An image in the Markdown, with the link that it lies in and a context like a block's."""
+
+    source: str
+    text: str
+    link: str
+    context: str
+
+
 @dataclass
 class Page:
     """One reading of a document."""
@@ -85,3 +97,5 @@ class Page:
     flags: list[Flag] = field(default_factory=list)
     obstacle: Obstacle | None = None
     """Set when the page only stands in for the one asked for, whatever its HTTP status."""
+    pictures: list[Picture] = field(default_factory=list)
+    """Of a web page that was read with its blocks."""

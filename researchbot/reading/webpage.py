@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from researchbot.reading.blocks import page_blocks
+from researchbot.reading.blocks import page_blocks, page_pictures
 from researchbot.reading.cleaning import page_outline
 from researchbot.reading.content.features import Hints
 from researchbot.reading.content.model import Model
@@ -61,5 +61,6 @@ def read_tree(
         mark_main(outline, hints, model)
     page.markdown = to_markdown(outline, options.converter)
     if blocks:
-        page.blocks = page_blocks(outline)
+        page.blocks = page_blocks(outline, tree, page_resolver(tree, url))
+        page.pictures = page_pictures(outline)
     return page

@@ -109,6 +109,7 @@ def test_volatile_text_is_noise(template, before, after, reason):
     [
         '<nav><a href="/">Home</a> <a href="/{0}">{0}</a></nav>',
         "<footer>Harbour Trust, build {0}</footer>",
+        "<header><p>The home of {0}</p></header>",
         '<div class="cookie-banner"><p>We use {0} cookies to give you the best possible visit '
         "to this site, and you may turn them off at any time.</p></div>",
         '<h2>Related articles</h2><ul><li><a href="/{0}">All about {0}</a></li></ul>',

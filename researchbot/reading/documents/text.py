@@ -8,6 +8,8 @@ from researchbot.reading.metadata import iso_date, language_tag, tidy
 from researchbot.reading.page import Block, Page
 
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n)++")
+_LABEL = re.compile(r"\s*(?:[A-Z][\w ]{0,30}: |(?:[A-Z]|\d).{0,38}(?<![.!?])$)")
+"""A line that stands alone, such as "Visitors: 12", and is not the rest of a sentence."""
 _LONG_PARAGRAPH = 12
 """Lines. A longer stretch is more likely a log or a list than prose."""
 _FRONT_MATTER = re.compile(r"---\n(\w+:.*?)\n---(?:\n|\Z)", re.DOTALL)
@@ -24,7 +26,8 @@ def read_text(text: str, url: str, language: str = "", *, blocks: bool) -> Page:
     page = Page(url, "text", fenced(text, language or "text") + "\n" if text else "")
     for paragraph in _BLANK_LINES.split(text) if blocks else []:
         lines = paragraph.split("\n")
-        for part in lines if language or len(lines) > _LONG_PARAGRAPH else [paragraph]:
+        is_wrapped = len(lines) <= _LONG_PARAGRAPH and not any(map(_LABEL.match, lines[1:]))
+        for part in [paragraph] if is_wrapped and not language else lines:
             if words := " ".join(part.split()):
                 page.blocks.append(Block(words, True, tag="tr" if language else "p"))
     return page
