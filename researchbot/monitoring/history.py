@@ -15,7 +15,6 @@ from researchbot.store.archive import Archive
 from researchbot.store.checks import Checks, Versions
 from researchbot.store.files import DamagedError
 from researchbot.store.lookup import find_page
-from researchbot.store.outbox import Issue
 from researchbot.store.registry import Entry, Registry
 from researchbot.store.sources import Source, Sources
 from researchbot.times import show_time
@@ -191,11 +190,3 @@ def diff_page(
     diff = diff_versions(archive, history.source, periods[first].path, periods[last].path)
     diff.before_at, diff.after_at = periods[first].seen[0], periods[last].seen[0]
     return diff
-
-
-def diff_issue(archive: Archive, issue: Issue) -> VersionDiff | None:
-    """The change that an issue reports. None for one about a whole site, or with no baseline."""
-    if len(issue.versions) != 2 or issue.source_url is None:
-        return None
-    source = Sources(archive).find(issue.source_url) or Source(url=issue.source_url)
-    return diff_versions(archive, source, *issue.versions)

@@ -9,7 +9,6 @@ from researchbot.changes.schedule import DEGRADED_AFTER, INTERVALS, OVERDUE_AFTE
 from researchbot.monitoring.selection import planned_check
 from researchbot.store.archive import Archive
 from researchbot.store.checks import Check, Checks
-from researchbot.store.outbox import Issue, Outbox
 from researchbot.store.sources import Source, Sources
 from researchbot.times import now
 
@@ -74,8 +73,3 @@ def _expected(source: Source) -> datetime:
     written = datetime.fromtimestamp(source.path.stat().st_mtime, UTC) if source.path else now()
     since = source.last_checked or source.added_at or written
     return since + min(INTERVALS[source.update_frequency], INTERVALS["daily"])
-
-
-def recent_changes(archive: Archive, limit: int = 50) -> list[Issue]:
-    """The latest change issues, newest first. `history.diff_issue` gives the words of one."""
-    return Outbox(archive).scan("content-update")[0][::-1][:limit]

@@ -77,9 +77,6 @@ class Entry(BaseModel):
         self.gone_at = moment if self.live else self.gone_at
         self.status, self.reason = "skipped", reason
 
-    def version_at(self, moment: datetime) -> Version | None:
-        return next((v for v in reversed(self.versions) if v.fetched_at <= moment), None)
-
     def change_since(self, moment: datetime) -> Change | None:
         if self.gone_at is not None and self.gone_at >= moment:
             if self.status == "skipped":

@@ -3,8 +3,7 @@
 import json
 from datetime import timedelta
 
-from researchbot.monitoring.history import diff_issue, page_history
-from researchbot.monitoring.overview import recent_changes
+from researchbot.monitoring.history import page_history
 from researchbot.times import now
 from tests.support.site import page
 
@@ -46,8 +45,6 @@ async def test_diff_shows_words_and_counts_a_crawls_copy_as_the_same_version(wat
     [passage] = json.loads(cli("diff", watched.url, "--to", middle, "--json").stdout)["passages"]
     assert passage["words"][1:3] == [["removed", "10"], ["added", "12"]]
     assert cli("diff", watched.url, "--from", middle, "--to", start).exit_code == 2
-    newest = diff_issue(watched.archive, recent_changes(watched.archive)[0])
-    assert newest.passages[0].after == "Fee 15 in the list"
 
 
 async def test_diff_works_on_a_sites_inner_page_even_with_no_original(site, crawl, cli, archive):

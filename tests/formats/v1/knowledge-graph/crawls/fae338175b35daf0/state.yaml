@@ -9,14 +9,14 @@ configuration:
   sitemap: true
   render: false
 adopted: []
-started_at: '2026-12-25T21:15:56.349572Z'
+started_at: '2026-12-25T21:20:24.513964Z'
 refresh: false
 sitemaps_read: true
 source_hash: fae338175b35daf0
 status: paused
 stop_reason: max_pages_per_run
-updated_at: '2026-12-25T21:15:57.989040Z'
-checkpoint: a8f176637d4bf7cf
+updated_at: '2026-12-25T21:20:25.336868Z'
+checkpoint: 31eaeb1636984907
 visited_count: 2
 discovered_count: 4
 in_scope_count: 4
