@@ -11,6 +11,8 @@ from collections.abc import Iterator
 MASK = "\ufffc"
 LABEL_LENGTH = 90
 """A block up to this long is a label or a byline, not prose."""
+TOKEN_LABEL_WORDS = 10
+"""Among more words than this, a random-looking string names something, such as a ticket."""
 
 
 def _pattern(source: str) -> re.Pattern[str]:
@@ -91,7 +93,7 @@ _COUNTED = (
 _SO_FAR = r"(?: count(?:er)?| today| so far| since [\w ]{0,16}\d{4})?"
 _QUANTITY = _pattern(
     r"\b(?:plan|up to|includ\w{1,3}|limit|quota|per (?:day|month|year))\b|/ ?(?:mo|day|year)"
-    r"|\b(?:max|maximum|minimum|capacity|ticket|pass)\b|[$€£] ?\d"
+    r"|\b(?:max|maximum|minimum|capacity|ticket|pass)\b|visits\W{1,4}[$€£]"
     r"|^[\d,. ]{0,20}(?:shares|subscribers)[\d,.: ]{0,20}$"
 )
 """An allowance or a holding, though it is worded like a counter."""
@@ -272,7 +274,7 @@ def _patterns(text: str, data: bool) -> Iterator[tuple[str, re.Pattern[str]]]:
     is_event = _ON_THE_DOT.search(text) and not _OF_TIME.search(_BARE_CLOCK.sub("", text))
     if not (is_event or _APPOINTMENT.search(text)):
         yield "clock", _BARE_CLOCK
-    if not _IDENTIFIER.search(text):
+    if len(text.split()) <= TOKEN_LABEL_WORDS and not _IDENTIFIER.search(text):
         yield "token", _BARE_TOKEN
     yield from _IN_LABELS
     if not _QUANTITY.search(text):
