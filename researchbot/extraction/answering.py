@@ -6,7 +6,7 @@ from functools import cache
 
 from researchbot.extraction.document import Document
 from researchbot.extraction.learning import Wanted, places
-from researchbot.extraction.locators import apply, remains
+from researchbot.extraction.locators import apply, has_same_neighbours, remains
 from researchbot.extraction.methods import find
 from researchbot.extraction.models import Alternative, Answer, Candidate, Locator, Options, Rule
 from researchbot.extraction.target import Finding, Region, Target, target_for
@@ -153,13 +153,17 @@ def _answer(
         reply.searched = True
         # On a page of the usual template, an empty place mostly means that there is no value.
         is_taught = shown or any(map(_is_proven, question.rules))
+        is_taught &= any(rule.locator.card in ("", chunks[0].card) for rule in question.rules)
         weight = 0.7 if is_taught and is_familiar() else 1.0
         weight *= 0.4 if any(finding.rule_id in told for finding in found) else 1.0
+        is_lost = all(each.element and each.element.tag == "title" for each in found)
         for reply.chunks, chunk in enumerate(chunks, 1):
             more = find(chunk, target, options)
-            if not found and "learned" in options.methods and not chunk.card:
+            if is_lost and "learned" in options.methods and not chunk.card:
                 more += _seen_before(chunk, question)
             for finding in more:
+                if not found and _is_restyled_price(chunk, question, finding):
+                    continue
                 finding.score *= weight
                 # A card has little in it that could be mistaken for the value, and a page much.
                 if weight < 1 and finding.method in ("pattern", "markup"):
@@ -172,6 +176,14 @@ def _answer(
                 break
     _judge_rules(reply, question, found, candidates, chunks[0].card)
     return reply
+
+
+def _is_restyled_price(region: Region, question: Question, finding: Finding) -> bool:
+    """Whether an amount stands where the price stood, though its tag and class are new."""
+    element = finding.element
+    if element is None or question.target.kind != "price":
+        return False
+    return any(has_same_neighbours(region, rule.locator, element) for rule in question.rules)
 
 
 def _without_echoes(candidates: list[Candidate]) -> list[Candidate]:
@@ -203,7 +215,11 @@ def _judge_rules(
     key = value_key(answer.value, answer.type)
     agreeing = [c for c in candidates if value_key(c.value, answer.type) == key]
     right = {c.rule_id for c in agreeing} & {f.rule_id for f in found if not f.moved}
-    reply.held = bool(right)
+    if any(rule.locator.path and not rule.locator.in_title for rule in _leading(question.rules)):
+        # The title outlives any redesign, so it cannot show that the page is as it was.
+        reply.held = bool(right - {rule.id for rule in question.rules if rule.locator.in_title})
+    else:
+        reply.held = bool(right)
     if answer.confidence < 0.7:
         return
     spoke = {finding.rule_id for finding in found}
@@ -212,7 +228,7 @@ def _judge_rules(
             # A doubtful rule gains nothing by agreeing with itself.
             if len(agreeing) > 1 or rule.reliability >= TRUSTED:
                 reply.outcomes[rule.id] = True
-        elif rule.id in spoke or (not right and bool(rule.locator.card) == bool(card)):
+        elif rule.id in spoke or (not reply.held and bool(rule.locator.card) == bool(card)):
             reply.outcomes[rule.id] = False
 
 

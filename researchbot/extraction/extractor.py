@@ -8,7 +8,7 @@ from researchbot.extraction.document import HEADINGS, Document
 from researchbot.extraction.layouts import DATA, Layout, layouts, layouts_named, lone_cards, sample
 from researchbot.extraction.learning import learn
 from researchbot.extraction.methods.markup import main_link
-from researchbot.extraction.models import Extraction, Lesson, Options, Record, Relearned, Rule
+from researchbot.extraction.models import Extraction, Options, Record, Relearned, Rule
 from researchbot.extraction.target import Region
 from researchbot.extraction.task import FieldSpec
 from researchbot.extraction.teaching import learn_examples
@@ -37,8 +37,8 @@ def extract(
     found_again = Extraction(records=[])
     if options.records == "many":
         regions, held = _best_layout(document, questions, options)
-        if not held and "learned" in options.methods:
-            found_again = _from_old_values(document, fields, rules)
+        if "learned" in options.methods:
+            found_again = _from_old_values(document, fields, rules, held)
         if found_again.learned:
             renewed = {rule.field for rule in found_again.learned}
             kept = [rule for rule in rules if rule.field not in renewed]
@@ -69,7 +69,8 @@ def extract(
 
 def _best_layout(
     document: Document, questions: list[Question], options: Options
-) -> tuple[list[Region], bool]:
+) -> tuple[list[Region], set[str]]:
+    """The page's records, and the fields that rules still answer in them."""
     rules = sorted((r for q in questions for r in q.rules), key=lambda rule: -rule.reliability)
     cards = dict.fromkeys(rule.locator.card for rule in rules if rule.locator.card)
     known = [layout for card in cards for layout in layouts_named(document, card)]
@@ -78,19 +79,29 @@ def _best_layout(
         rated += [(_rate(layout, questions, options), layout) for layout in layouts(document)]
     if not any(score for (score, _), _ in rated):
         rated = [(_rate(layout, questions, options), layout) for layout in lone_cards(document)]
-    (score, held), best = max(rated, key=lambda pair: pair[0][0], default=((0.0, False), None))
-    return (best.regions if best and score else []), held
+    if not rated:
+        return [], set()
+    (score, held), best = max(rated, key=lambda pair: pair[0][0])
+    return (best.regions if score else []), held
 
 
 def _from_old_values(
-    document: Document, fields: Mapping[str, FieldSpec], rules: Sequence[Rule]
+    document: Document, fields: Mapping[str, FieldSpec], rules: Sequence[Rule], held: set[str]
 ) -> Extraction:
     """After a list's redesign, a record that it held before serves as an example."""
     old = [r for r in rules if r.locator.card and r.field in fields and document.url in r.seen]
     values = {rule.field: rule.seen[document.url] for rule in old}
-    lesson = learn_examples([(document, values)], fields, "many", "relearned") if old else Lesson()
+    if held.issuperset(values):
+        return Extraction(records=[])
+    lesson = learn_examples([(document, values)], fields, "many", "relearned")
+    cards = {rule.locator.card for rule in rules if rule.field in held}
     known = {rule.id for rule in rules}
-    learned = [rule for rule in lesson.rules if rule.locator.card and rule.id not in known]
+    learned = [
+        rule
+        for rule in lesson.rules
+        if rule.locator.card and rule.id not in known and rule.field not in held
+        if not held or rule.locator.card in cards
+    ]
     best = {rule.field: rule for rule in reversed(learned)}
     reason = "the stored place is gone; found again by a record that this page had before"
     return Extraction(
@@ -105,26 +116,28 @@ def _from_old_values(
     )
 
 
-def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[float, bool]:
-    """How well a layout answers the fields, by a sample; and whether rules gave the answers."""
+def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[float, set[str]]:
+    """How well a layout answers the fields, by a sample; and, if rules gave most, which ones."""
     regions = layout.regions
     replies = [answer_all(region, questions, options) for region in sample(regions, SAMPLE)]
-    filled, answered, held = 0.0, 0, 0
+    filled, answered = 0.0, 0
+    held: set[str] = set()
     for question in questions:
         own = [by_field[question.target.name] for by_field in replies]
         values = [reply.answer.value for reply in own if reply.answer.value is not None]
         variety = 0.7 + 0.3 * len(set(values)) / len(values) if values else 0
         filled += variety * sum(reply.answer.confidence for reply in own) / len(own)
         answered += 5 * len(values) >= len(own)
-        held += any(reply.held for reply in own)
+        if any(reply.held for reply in own):
+            held.add(question.target.name)
     # Half the fields will do where the card is known by a class or by its table's headings.
     is_marked = "." in layout.card or any(heading for heading, _ in regions[0].cells)
-    is_held = held > 0 and held * 2 + is_marked > sum(
+    is_held = bool(held) and len(held) * 2 + is_marked > sum(
         bool(q.rules or q.selector) for q in questions
     )
     # Any list of headings gives names. It takes a second field to make it a list of records.
     if answered < min(2, len(questions)) and not is_held:
-        return 0.0, False
+        return 0.0, set()
     score = (filled / len(questions)) ** 2 * log(1 + len(regions)) if questions else 0.0
     if "table" in options.prefer and regions[0].cells:
         score *= 2
@@ -134,7 +147,7 @@ def _rate(layout: Layout, questions: list[Question], options: Options) -> tuple[
     heads = [r.roots[0] for r in regions if r.roots and r.roots[0].tag in HEADINGS]
     if len({head.parent for head in heads}) == len(regions) > 1:
         score *= 0.75
-    return score * (2 if is_held else 1), is_held
+    return score * (2 if is_held else 1), held if is_held else set()
 
 
 def _records_only(answered: Answered) -> Answered:
@@ -182,18 +195,23 @@ def _learn(result: Extraction, question: Question, answered: Answered) -> None:
         for rule in question.rules
         if rule.origin != "similar" and bool(rule.locator.card) == bool(region.card)
     ]
-    if answer.value is None or answer.confidence < (0.6 if stored else LEARN_FROM):
+    # A place that is empty in every card, while most cards have a value, has moved.
+    is_common = 2 * sum(each.answer.value is not None for _, each in own) > max(len(own), 2)
+    is_agreed = len(answer.methods) > 1 and not answer.rejected
+    least = LEARN_FROM if not stored else 0.5 if is_common or is_agreed else 0.6
+    if answer.value is None or answer.confidence < least:
         return
     shown = any(rule.origin != "observed" for rule in stored)
     found = learn(region, question.target, answer.value, "relearned" if shown else "observed", 2)
     known = {rule.id for rule in question.rules}
+    has_title = any(rule.locator.in_title for rule in stored)
     as_text = any(rule.as_text for rule in question.rules)
     rules = [
         rule.model_copy(
             update={"prior": round(rule.prior * answer.confidence, 3), "as_text": as_text}
         )
         for rule in found
-        if rule.id not in known
+        if rule.id not in known and not (rule.locator.in_title and has_title)
     ]
     result.learned += rules
     if rules and stored:

@@ -11,7 +11,7 @@ from researchbot.extraction.methods.data import as_finding, embedded_data, regio
 from researchbot.extraction.methods.labels import caption_strength, cell_finding
 from researchbot.extraction.methods.money import is_sidelined
 from researchbot.extraction.models import Locator, Origin, Rule
-from researchbot.extraction.spots import Spot, decoys, spots
+from researchbot.extraction.spots import Spot, decoys, is_ruled_out, spots
 from researchbot.extraction.structured import Datum
 from researchbot.extraction.target import Region, Target
 from researchbot.extraction.traits import standing
@@ -73,7 +73,8 @@ def learn(region: Region, target: Target, value: str, origin: Origin, most: int)
         # The best place is probably the one meant; the others may be coincidence.
         prior = 0.96 * (merit / rated[0][0]) ** 0.7 * min(1.0, 0.8 + merit / 3)
         if locator in homes:
-            locator = locator.model_copy(update={"decoys": decoys(region, locator, homes[locator])})
+            marks = decoys(region, locator, homes[locator], target)
+            locator = locator.model_copy(update={"decoys": marks})
         rule = Rule(field=target.name, locator=locator, origin=origin, prior=round(prior, 3))
         finding = apply(region, rule, target)
         # Unless a person asks for it, a crossed-out price is not the one to follow.
@@ -112,6 +113,9 @@ def places(region: Region, wanted: Wanted) -> Iterator[Place]:
             yield Place(spot, prefix=prefix[-MAX_AFFIX_CHARS:], suffix=suffix[:MAX_AFFIX_CHARS])
     for element in () if exact else region.elements:
         for name, raw in element.attrs.items():
+            # Texts are compared without their punctuation, but "/K-100" is not the code K-100.
+            if name in ("href", "src") and not is_address and raw != wanted.value:
+                continue
             if raw and (name in _ATTRIBUTES or name.startswith("data-")) and wanted.is_in(raw):
                 yield Place(Spot(element, element.start, element.end), attribute=name)
 
@@ -148,6 +152,7 @@ def _describe(region: Region, place: Place, wanted: Wanted) -> tuple[float, Loca
         whole=place.whole,
         sole=spot.element.end - spot.element.start == 1,
         sidelined=target.kind == "price" and is_sidelined(region, spot.start, spot.end),
+        shown=not spot.is_hidden,
         attribute=place.attribute,
         prefix=place.prefix,
         suffix=place.suffix,
@@ -157,7 +162,8 @@ def _describe(region: Region, place: Place, wanted: Wanted) -> tuple[float, Loca
             else document.join(spot.start, spot.end)
         ),
     )
-    alike = {s.element for s in spots(region, locator, exact=True)}
+    twins = spots(region, locator, exact=True)
+    alike = {s.element for s in twins if not is_ruled_out(region, locator, s, target)}
     merit = 1.0 if len(alike) == 1 or label else 0.6 if len(alike) < 4 else 0.4
     if not label and not place.whole and spot.start - spot.element.start > 1:
         # One of many texts in an element is most often a line of prose.
@@ -186,7 +192,7 @@ def _label(region: Region, place: Place, target: Target) -> str:
     text = next((text for text in reversed(earlier) if document.keys[text.index]), None)
     if text is None or place.attribute or name_key(place.prefix):
         return ""
-    strength = caption_strength(document, text)
+    strength = 0.0 if place.spot.follows_other_heading(region) else caption_strength(document, text)
     # A class called "label" is as often a badge, which comes and goes.
     is_badge = region.card or any(
         e.tag in HEADINGS for e in islice(place.spot.element.lineage(), 3)

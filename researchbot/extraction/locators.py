@@ -23,6 +23,7 @@ from researchbot.extraction.spots import (
     context_likeness,
     decoy_mark,
     is_named,
+    is_ruled_out,
     path_likeness,
     place_likeness,
     spots,
@@ -79,6 +80,21 @@ def remains(region: Region, locator: Locator) -> float:
     return 0.5
 
 
+def has_same_neighbours(region: Region, locator: Locator, element: Element) -> bool:
+    """Whether an element stands among the texts that the locator's value did, in any markup."""
+    first, last = locator.before[:1], locator.after[:1]
+    # A number that stood beside the value would move into its place when the value is missing.
+    if locator.card != region.card or any(key.isdigit() for key in (*first, *last)):
+        return False
+    spot = Spot(element, element.start, element.end)
+    was_beside = not {*first, *last}.isdisjoint(region.document.keys[spot.start : spot.end])
+    if was_beside or decoy_mark(spot.path(region)) in locator.decoys:
+        return False
+    # A caption may now share its text with its value, as in "Maker: Acme".
+    is_trailed = "".join(spot.after(region)[:1]).startswith(last)
+    return is_trailed or (bool(first) and spot.before(region)[:1] == first)
+
+
 def _datum(region: Region, locator: Locator, target: Target) -> Finding | None:
     is_embedded = locator.css.startswith("embedded-json") and not region.card
     every = embedded_data(region) if is_embedded else region_data(region)
@@ -129,8 +145,10 @@ def _best(
     for score, fit, likeness, spot in placed[:MAX_READ]:
         if score + 1 <= most:
             break
+        if is_ruled_out(region, locator, spot, target):
+            continue
         raw = read_spot(region, locator, spot, target)
-        if raw is None:
+        if raw is None or (locator.label and spot.follows_other_heading(region)):
             continue
         doubt = _doubt(region, locator, spot, target)
         is_guarded = target.kind == "price" and not locator.sidelined

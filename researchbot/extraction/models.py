@@ -133,6 +133,12 @@ class Locator(BaseModel):
     """Marks of the like places that held something else on the page that taught it."""
     sidelined: bool = False
     """The value that taught it was an old price, a saving or a fee, so such are wanted."""
+    shown: bool = False
+    """The value that taught it was visible, so a hidden look-alike is not wanted."""
+
+    @property
+    def in_title(self) -> bool:
+        return self.path[:1] == ("title",)
 
     def describe(self) -> str:
         if self.kind == "column":
@@ -147,7 +153,8 @@ class Locator(BaseModel):
 
 @lru_cache(maxsize=10_000)
 def _identity(field: str, locator: Locator) -> str:
-    return hashlib.sha256(f"{field}\n{locator.model_dump_json()}".encode()).hexdigest()[:16]
+    place = locator.model_dump_json(exclude={"shown"})
+    return hashlib.sha256(f"{field}\n{place}".encode()).hexdigest()[:16]
 
 
 class Rule(BaseModel):

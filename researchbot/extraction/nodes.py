@@ -11,6 +11,13 @@ from researchbot.extraction.words import words
 
 PATH_STEPS = 14
 _SERIAL = re.compile(r"\d{2,}")
+_HASH = re.compile(
+    # After a styling library's prefix, after a CSS module's name, or letters and digits in turn.
+    r"(?:(?<=^css-)|(?<=^jsx-)|(?<=^astro-)|(?<=^svelte-))[a-z\d]{4,10}(?![a-z\d])"
+    r"|(?<=^sc-)(?=[a-z]*[A-Z\d])[A-Za-z\d]{5,10}\b"
+    r"|(?<=__)(?=[a-z]*[A-Z]|[a-z]*\d+[A-Za-z])[A-Za-z\d]{5}$"
+    r"|(?<![A-Za-z\d])(?=[A-Za-z\d]{5,10}$)(?!\d+x\d+$)[A-Za-z]*\d+[A-Za-z]+\d[A-Za-z\d]*"
+)
 _STRIPES = re.compile(r"(?:row|tr)?[-_]?(?:odd|even|alt|first|last|active|selected)(?:[-_]?row)?")
 
 
@@ -52,15 +59,24 @@ class Element:
         return self._step
 
     @property
+    def own_step(self) -> str:
+        """The step, with the hashes of generated classes if they are all that name the element."""
+        step = self.step
+        return step + _hashes(self.get("class")) if "*" in step and "#" not in step else step
+
+    @property
     def path(self) -> tuple[str, ...]:
         """The steps of the element and its nearest ancestors, innermost first."""
         if self._path is None:
             pending = list(takewhile(lambda element: element._path is None, self.lineage()))
             for element in reversed(pending):
-                above = element.parent._path if element.parent else None
+                parent = element.parent
+                above = (parent._path or ()) if parent else ()
+                if parent and "*" in above[0]:
+                    above = (parent.step, *above[1:])
                 # The classes of <body> describe the page, not the template.
-                step = element.tag if element.tag in ("html", "body") else element.step
-                element._path = (step, *(above or ())[: PATH_STEPS - 1])
+                step = element.tag if element.tag in ("html", "body") else element.own_step
+                element._path = (step, *above[: PATH_STEPS - 1])
         return self._path or ()
 
     @property
@@ -102,9 +118,16 @@ class Text:
 @lru_cache(maxsize=20_000)
 def _step(tag: str, id_: str | None, classes: str | None, itemprop: str | None) -> str:
     step = tag + (f"#{_SERIAL.sub('*', '-'.join(id_.split()))}" if id_ else "")
-    names = {_SERIAL.sub("*", name) for name in (classes or "").split()[:12]}
+    names = {_SERIAL.sub("*", _HASH.sub("*", name)) for name in (classes or "").split()[:12]}
     step += "".join(f".{name}" for name in sorted(names) if not _STRIPES.fullmatch(name))
     return step + (f"[itemprop={itemprop}]" if itemprop else "")
+
+
+@lru_cache(maxsize=20_000)
+def _hashes(classes: str) -> str:
+    found = [match[0] for name in classes.split()[:12] if (match := _HASH.search(name))]
+    is_bare = len(found) == len(classes.split())
+    return "".join(f".{each}" for each in sorted(found)) if is_bare else ""
 
 
 @lru_cache(maxsize=20_000)

@@ -5,9 +5,12 @@ import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 
+from researchbot.extraction.methods.labels import cell_below
+from researchbot.extraction.methods.money import amounts_in, is_fee
 from researchbot.extraction.models import Locator
 from researchbot.extraction.nodes import Element
-from researchbot.extraction.target import Region
+from researchbot.extraction.target import Region, Target
+from researchbot.extraction.traits import HIDDEN, traits
 
 MAX_DECOYS = 24
 BEFORE_WEIGHTS = (2.0, 0.7, 0.4)
@@ -43,12 +46,35 @@ class Spot:
         keys = region.document.keys[self.end : min(region.end, self.end + 6)]
         return tuple(filter(None, keys))[: len(AFTER_WEIGHTS)]
 
+    @property
+    def is_hidden(self) -> bool:
+        """Hidden by itself, and not as part of a closed tab or the like."""
+        element, parent = self.element, self.element.parent
+        return bool(parent and traits(element) & ~traits(parent) & HIDDEN)
+
+    def follows_other_heading(self, region: Region) -> bool:
+        """Whether the text before it heads another column, and so is not its caption."""
+        if self.start <= region.start:
+            return False
+        cell = cell_below(region.document.texts[self.start - 1].parent)
+        return cell is not None and cell.nth > 0 and cell.start > self.start
+
+
+def is_ruled_out(region: Region, locator: Locator, spot: Spot, target: Target) -> bool:
+    """Whether a spot is plainly not the price, however like its place: hidden, or a fee."""
+    if target.kind != "price" or locator.attribute:
+        return False
+    if locator.shown and spot.is_hidden:
+        return True
+    own = [] if locator.sidelined else amounts_in(region, spot.start, spot.end)
+    return bool(own) and all(map(is_fee, own))
+
 
 def decoy_mark(path: tuple[str, ...], caption: str = "") -> str:
     return format(zlib.crc32(" ".join((*path, caption)).encode(errors="replace")), "x")
 
 
-def decoys(region: Region, locator: Locator, own: Spot) -> tuple[str, ...]:
+def decoys(region: Region, locator: Locator, own: Spot, target: Target) -> tuple[str, ...]:
     """Marks for the locator's look-alikes: by their path or, where that is its own, by caption."""
     rated = {}
     for spot in spots(region, locator):
@@ -56,6 +82,7 @@ def decoys(region: Region, locator: Locator, own: Spot) -> tuple[str, ...]:
         if (
             spot.element is not own.element
             and (likeness := path_likeness(locator.path, path)) > 0.6
+            and not is_ruled_out(region, locator, spot, target)
         ):
             caption = "".join(spot.before(region)[:1]) if likeness == 1 else ""
             rated[decoy_mark(path, caption)] = likeness - abs(spot.start - own.start) / 1e5

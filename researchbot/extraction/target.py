@@ -116,7 +116,7 @@ class Region:
 
     @cached_property
     def steps(self) -> set[str]:
-        return {element.step for element in self.elements}
+        return {step for element in self.elements for step in (element.step, element.own_step)}
 
     def lineage(self, element: Element) -> Iterator[Element]:
         """The element and its ancestors inside the region."""

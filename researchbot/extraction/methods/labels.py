@@ -17,6 +17,7 @@ MAX_CAPTION_CHARS = 48
 _INLINE = re.compile(r"([^:：#]{1,40}?(?: ?#)?) ?(?:[:：]|(?<=#))(?!//) ?(.+)")
 _DASHED = re.compile(r"([^\W\d][^\d]{1,24}?) [-–—=] (.+)")
 _BARE_CODE = re.compile(r"([^\W\d][^\d]{1,24}) (\S*\d\S*)")
+_CREDIT = re.compile(r"([^\W\d]+ by) ([A-Z].*)")
 _NEXT_PAIR = re.compile(r" [|•·] |[,;.] (?=[A-Z][^\W\d]{1,20}(?: [^\W\d]{1,20})?: )")
 _CAPTION_NAMES = frozenset({"label", "lbl", "key", "term", "caption"})
 
@@ -83,6 +84,8 @@ def captions(region: Region) -> list[tuple[str, Text, str]]:
                 found.append((own.rstrip(":： "), text, ""))
                 if text.parent.tag in ("li", "p") and (dashed := _DASHED.fullmatch(own)):
                     found.append((dashed[1], text, dashed[2]))
+                elif credit := _CREDIT.fullmatch(own):
+                    found.append((credit[1], text, credit[2]))
                 elif own[-1].isalnum() and (bare := _BARE_CODE.fullmatch(own)):
                     found.append((bare[1], text, bare[2]))
     return region.captions
@@ -120,7 +123,7 @@ def pair_value(region: Region, pair: Pair, target: Target) -> Finding | None:
         raw, element = _NEXT_PAIR.split(pair.inline)[0], pair.text.parent
         if target.concept.id == "price" and len(MONEY.findall(raw)) > 1:
             raw = _amount_at(region, pair.text) or raw
-    elif cell := _cell_below(pair.text.parent):
+    elif cell := cell_below(pair.text.parent):
         raw, element = content(document, cell, target.type), cell
         if not target.form.search(raw):
             return None
@@ -195,6 +198,11 @@ def from_columns(region: Region, target: Target) -> Iterator[Finding]:
             if cell and re.search(r"[^\W\d]{2}", raw := document.text_of(cell)):
                 yield Finding(raw, "table", 0.5, f'the first column of words, "{heading}"', cell)
                 break
+    if target.concept.id == "price":
+        bare = (cell for heading, cell in region.cells if cell and not heading)
+        sums = [cell for cell in bare if MONEY.fullmatch(document.text_of(cell))]
+        if len(sums) == 1:
+            yield Finding(document.text_of(sums[0]), "table", 0.7, "the row's only amount", sums[0])
     for heading, cell in region.cells:
         fit = max(target.caption_fit(part) for part in (heading, heading.rpartition(" / ")[2]))
         if cell and fit:
@@ -261,7 +269,7 @@ def _has_empty_slot(caption: Text) -> bool:
     return False
 
 
-def _cell_below(element: Element) -> Element | None:
+def cell_below(element: Element) -> Element | None:
     """The cell under a column heading."""
     cell = _cell(element)
     row = cell and cell.parent

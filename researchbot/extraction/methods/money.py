@@ -35,6 +35,9 @@ _OTHER_WORDS = re.compile(
     r"|above|orders?|spend|up to|payments?|instal+ments?|deposit|subtotal|total|coupon|gift|sparen"
     r"|credit|worth|discount|excl?\.? (?:tax|vat))\b|(?:^[-−+] ?|[-−+])$"
 )
+_FEE = re.compile(
+    r"(?i)\W*(?:shipping|delivery|postage|versand\w*|livraison|envío)(?: (?:cost|fee|from))?\W*"
+)
 _BY_MEASURE = re.compile(r"(?i) ?(?:/|per) ?\d* ?(?:k?g|m?l|oz|ounce|lb|m|count|item|unit|st)")
 _SAVING = re.compile(r"(?i)\W*(?:you )?save\W*")
 _DIGIT = re.compile(r"\d")
@@ -220,6 +223,11 @@ def is_current(amount: Amount) -> bool:
     return not _is_former(amount) and not _is_other(amount)
 
 
+def is_fee(amount: Amount) -> bool:
+    """Whether the amount's own caption calls it a charge for delivery, whatever its class."""
+    return bool(_FEE.fullmatch(amount.lead))
+
+
 def _is_former(amount: Amount) -> bool:
     element = amount.text.parent
     if traits(element) & STRUCK or _FORMER_NAME.search(_names(element, 1)):
@@ -245,7 +253,7 @@ def _merit(region: Region, amount: Amount, former: bool) -> float:
     merit -= min(2.0, max(0, len(amount.lead) + len(amount.tail) - 12) / 20)
     merit -= 2.5 * _is_other(amount) + 0.7 * bool(_OTHER_NAME.search(names))
     merit -= 0.7 * bool(traits(element) & CONTROL) + 1.2 * bool(_BY_MEASURE.match(amount.tail))
-    merit -= 1.2 * bool(_NET_NAME.search(_names(element, 1)))
+    merit -= 1.2 * bool(_NET_NAME.search(_names(element, 1))) + 2.0 * is_fee(amount)
     if former:
         return merit - (0 if _is_former(amount) else 4)
     merit += 0.5 * bool(_CURRENT_NAME.search(names)) - 0.5 * bool(_FORMER_NAME.search(names))
