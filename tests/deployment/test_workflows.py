@@ -48,7 +48,7 @@ def play(tmp_path):
 
 
 def test_a_crawl_resumes_in_a_fresh_clone_and_is_then_monitored(site, play):
-    start = "/?q=$(touch+oops);'"
+    start = "/?q=$(touch+oops);exit"
     site.pages = {start: page("Home", "/a"), "/a": page("A")}
     inputs = {"url": site.url(start), "max_pages_per_run": "1", "force_restart": "false"}
     archive, summary = play("crawl", scope="host", **inputs)
