@@ -58,8 +58,9 @@ def main() -> None:
                 url = f"{served.origin}/index.html"
                 runs = [crawl(name, url, arguments.environments) for _ in range(arguments.runs)]
                 seconds, pages, memory = map(statistics.median, zip(*runs, strict=True))
-                stock = seconds if name == "scrapy" else stock
-                ratio = f"{stock / seconds:5.1f}x stock" if stock else ""
+                stock = (seconds, pages) if name == "scrapy" else stock
+                comparable = stock and pages >= stock[1]
+                ratio = f"{stock[0] / seconds:5.1f}x stock" if comparable else ""
                 print(
                     f"{site:11}{name:12}{seconds:7.1f} s {pages:6.0f} pages "
                     f"{memory:5.0f} MB {ratio}",
