@@ -78,10 +78,10 @@ def crawl_generated(
         command = researchbot(
             "crawl", "http://h0.site.test/0", "--scope=domain", "--data", folder, *options
         )
+        # The made-up host names must not go to a real resolver, whose timeouts would be measured.
+        network = {"http_proxy": f"http://127.0.0.1:{site_port}", "RES_OPTIONS": "attempts:0"}
         started = time.perf_counter()
-        for worker in start_workers(
-            workers, command, port, http_proxy=f"http://127.0.0.1:{site_port}"
-        ):
+        for worker in start_workers(workers, command, port, **network):
             assert worker.wait() == 0
         seconds = time.perf_counter() - started
         info = redis.Redis(port=port).info("all")

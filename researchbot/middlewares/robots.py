@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 PRODUCT_TOKEN = "researchbot"
 MAX_ROBOTS_BYTES = 512 * 1024
 _RETRY_SECONDS = 60
+_SHARE_SECONDS = 3600
+"""How long a copy that another worker fetched during this run can stand in for a request."""
 
 
 class RobotsMiddleware:
@@ -31,6 +33,7 @@ class RobotsMiddleware:
         self._spider = cast("BaseSpider", crawler.spider)
         self._obey = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._cache = RobotsCache(self._spider.archive)
+        self._started = time.monotonic()
         self._loads: dict[str, tuple[float, asyncio.Task[Protego | FetchError]]] = {}
 
     @classmethod
@@ -48,7 +51,7 @@ class RobotsMiddleware:
         origin = origin_of(request.url)
         loaded_at, task = self._loads.get(origin, (0.0, None))
         failed = task is not None and task.done() and isinstance(task.result(), FetchError)
-        keep = _RETRY_SECONDS if failed else KEEP_SECONDS
+        keep = _RETRY_SECONDS if failed else KEEP_SECONDS - _SHARE_SECONDS
         if task is None or time.monotonic() - loaded_at > keep:
             task = asyncio.create_task(self._load(origin, request))
             self._loads[origin] = (time.monotonic(), task)
@@ -58,7 +61,8 @@ class RobotsMiddleware:
         return rules
 
     async def _load(self, origin: str, request: Request) -> Protego | FetchError:
-        text = self._cache.get(origin) if self._spider.trusts_robots_cache else None
+        shared = min(time.monotonic() - self._started, _SHARE_SECONDS)
+        text = self._cache.get(origin, KEEP_SECONDS if self._spider.trusts_robots_cache else shared)
         if text is None:
             try:
                 text = await self._download(origin, request)

@@ -15,10 +15,10 @@ class RobotsCache:
     def __init__(self, archive: Archive) -> None:
         self._folder = archive.cache / "robots"
 
-    def get(self, origin: str) -> str | None:
+    def get(self, origin: str, max_age: float) -> str | None:
         path = self._path(origin)
         with suppress(OSError):
-            if time.time() - path.stat().st_mtime < KEEP_SECONDS:
+            if 0 <= time.time() - path.stat().st_mtime < max_age:
                 return path.read_bytes().decode(errors="replace")
         return None
 

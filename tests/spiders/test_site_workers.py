@@ -10,7 +10,7 @@ from twisted.internet.defer import gatherResults
 from researchbot.errors import ResearchbotError
 from tests.support import stored
 from tests.support.services import free_port, wait_until
-from tests.support.site import Reply, page
+from tests.support.site import Reply, page, plain
 
 
 def tree(size, delay=0.0):
@@ -50,6 +50,23 @@ async def test_budgets_and_the_delay_are_shared(site, crawl, archive, redis_serv
     await gatherResults([crawl(site.url("/"), **shared) for _ in range(3)])
     assert len(site.paths) == stored.state(archive)["visited_count"] == 11
     assert min(site.gaps) >= 0.049
+
+
+async def test_robots_txt_is_shared_by_workers_but_not_by_runs(web, crawl, redis_server):
+    docs = "http://docs.example.org"
+    web.pages = {
+        "http://example.org/": page("Home", f"{docs}/"),
+        f"{docs}/robots.txt": plain("User-agent: *\nDisallow: /secret"),
+        f"{docs}/": page("Docs", "/secret", *(f"/{n}" for n in range(24))),
+        "*": Reply(page("Any"), delay=0.1),
+    }
+    shared = {"REDIS_URL": redis_server.url, "CONCURRENT_REQUESTS": 1, "scope": "domain"}
+    spiders = await gatherResults([crawl("http://example.org/", **shared) for _ in range(3)])
+    assert sum(spider.health.statuses["fetched"] > 2 for spider in spiders) > 1
+    assert [hit.path for hit in web.hits].count(f"{docs}/robots.txt") == 1
+    assert f"{docs}/secret" not in web.paths
+    await crawl("http://example.org/", scope="domain")
+    assert [hit.path for hit in web.hits].count(f"{docs}/robots.txt") == 2
 
 
 async def test_a_long_download_keeps_the_hosts_turn(site, crawl, redis_server):
