@@ -91,14 +91,17 @@ def crawl_generated(
             server.kill()
 
 
-def speed(folder: Path, pages: int = 2_000, latency: float = 1) -> None:
+def speed(folder: Path, latency: float = 1) -> None:
     """500 hosts that each take a second to answer, at the default delay and concurrency."""
-    seconds = {n: crawl_generated(folder / str(n), n, pages, latency)[0] for n in (1, 4)}
-    assert len(outcome(folder / "1")) == len(outcome(folder / "4")) == pages
-    print(
-        f"{pages} pages: one worker {seconds[1]:.1f} s, four {seconds[4]:.1f} s, "
-        f"{seconds[1] / seconds[4]:.2f}x"
-    )
+    for pages in (2_000, 6_000):
+        archives = {n: folder / f"{pages}-{n}" for n in (1, 4)}
+        seconds = {n: crawl_generated(archives[n], n, pages, latency)[0] for n in archives}
+        assert all(len(outcome(archive)) == pages for archive in archives.values())
+        print(
+            f"{pages} pages: one worker {seconds[1]:.1f} s, four {seconds[4]:.1f} s, "
+            f"{seconds[1] / seconds[4]:.2f}x",
+            flush=True,
+        )
 
 
 def cost(folder: Path, pages: int = 3_000) -> None:

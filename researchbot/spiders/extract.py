@@ -1,6 +1,7 @@
 """The `extract` spider: one episode of the agents."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -25,6 +26,8 @@ from researchbot.store.agents.models import Choices, Status
 from researchbot.text import plural
 
 _HEARTBEAT_SECONDS = 0.2
+_OBJECTS_PER_COLLECTION = 50_000
+"""A page makes thousands of objects that die with it. By default, each is traced several times."""
 _STOCK_FEEDS = "scrapy.extensions.feedexport.FeedExporter"
 
 
@@ -85,8 +88,14 @@ class ExtractSpider(BaseSpider):
 
     async def run(self) -> AsyncIterator[Any]:
         self._heartbeat = asyncio.create_task(self._beat())
-        async for row in self._coordinator.run():
-            yield row
+        thresholds = gc.get_threshold()
+        if self._policy.task.source:
+            gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        try:
+            async for row in self._coordinator.run():
+                yield row
+        finally:
+            gc.set_threshold(*thresholds)
         self._ran_out = not self.stopping
 
     async def finish(self) -> None:
