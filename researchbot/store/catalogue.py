@@ -8,12 +8,11 @@ import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from typing import Literal, NamedTuple, TypeVar
 
-from researchbot.errors import ResearchbotError
 from researchbot.store.archive import Archive
 from researchbot.store.files import DamagedError
+from researchbot.store.index import with_index
 from researchbot.store.listings import names_in, stamps
 from researchbot.store.registry import Entry, Status, read_batch
 from researchbot.urls import url_key
@@ -22,7 +21,6 @@ T = TypeVar("T")
 Showing = Literal[Status, "changed"]
 
 _SCHEMA = """
-PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, stamp TEXT, fault TEXT);
 CREATE TABLE IF NOT EXISTS entries (
     crawl TEXT, file TEXT, place INTEGER, key TEXT, status TEXT, start INTEGER, stored_at REAL,
@@ -33,7 +31,6 @@ CREATE INDEX IF NOT EXISTS by_key ON entries (key, stored_at);
 CREATE INDEX IF NOT EXISTS in_order ON entries (crawl, status, file, place, words);
 CREATE INDEX IF NOT EXISTS starts ON entries (crawl) WHERE start;
 CREATE INDEX IF NOT EXISTS by_change ON entries (changed_at, crawl) WHERE changed_at IS NOT NULL;
-PRAGMA user_version = 1;
 """
 
 
@@ -49,7 +46,6 @@ class Catalogue:
 
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
-        self._path = archive.cache / "catalogue.sqlite"
         self._writing = threading.Lock()
 
     def update(self) -> None:
@@ -127,26 +123,7 @@ class Catalogue:
         """Return None if nothing has been crawled, so that reading creates no file."""
         if not self._archive.crawls.is_dir():
             return None
-        try:
-            try:
-                return self._connected(function)
-            except sqlite3.DatabaseError as error:
-                if isinstance(error, sqlite3.OperationalError):
-                    raise
-                for file in self._path.parent.glob(f"{self._path.name}*"):
-                    file.unlink(missing_ok=True)
-                return self._connected(function)
-        except sqlite3.DatabaseError as error:
-            raise ResearchbotError(f"{self._path}: {error}") from None
-
-    def _connected(self, function: Callable[[sqlite3.Connection], T]) -> T:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._path, timeout=60)) as index:
-            if not index.execute("PRAGMA user_version").fetchone()[0]:
-                with self._writing:
-                    index.executescript(_SCHEMA)
-            index.execute("PRAGMA synchronous = NORMAL")
-            return function(index)
+        return with_index(self._archive, "catalogue", _SCHEMA, function)
 
     def _update(self, index: sqlite3.Connection, crawl: str | None) -> None:
         folder = self._archive.crawls

@@ -11,21 +11,18 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel
 
-from researchbot.errors import ResearchbotError, UsageError
+from researchbot.errors import UsageError
 from researchbot.store.archive import Archive
 from researchbot.store.evidence import Evidence
 from researchbot.store.files import DamagedError
+from researchbot.store.index import with_index
 from researchbot.store.registry import read_batch
-
-T = TypeVar("T")
 
 MAX_QUERY_CHARS = 1_000
 MAX_TERMS = 32
@@ -84,37 +81,12 @@ def search(
         best = _ranked(index, match, sources, limit + offset)[offset:]
         return [_hit(index, match, id_, score) for id_, score in best]
 
-    return _with_index(archive, run)
+    return with_index(archive, "search", _SCHEMA, run)
 
 
 def update_index(archive: Archive) -> None:
     if archive.crawls.is_dir():
-        _with_index(archive, lambda index: _update(archive, index))
-
-
-def _with_index(archive: Archive, function: Callable[[sqlite3.Connection], T]) -> T:
-    path = archive.cache / "search.sqlite"
-
-    def attempt() -> T:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=60)) as index:
-            if not index.execute("PRAGMA user_version").fetchone()[0]:
-                with archive.lock("search"):
-                    index.executescript(f"PRAGMA journal_mode=WAL; {_SCHEMA} PRAGMA user_version=1")
-            index.execute("PRAGMA synchronous = NORMAL")
-            return function(index)
-
-    try:
-        try:
-            return attempt()
-        except sqlite3.DatabaseError as error:
-            if isinstance(error, sqlite3.OperationalError):
-                raise
-            for file in path.parent.glob(f"{path.name}*"):
-                file.unlink(missing_ok=True)
-            return attempt()
-    except sqlite3.DatabaseError as error:
-        raise ResearchbotError(f"{path}: {error}") from None
+        with_index(archive, "search", _SCHEMA, lambda index: _update(archive, index))
 
 
 def _stale(archive: Archive, index: sqlite3.Connection) -> dict[str, str | None]:

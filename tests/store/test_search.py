@@ -1,6 +1,7 @@
 import json
 import random
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -92,3 +93,11 @@ async def test_the_command_shows_snippets_of_a_real_crawl(site, crawl, cli):
     assert "Search the stored pages" in cli("search", "-h").output
     assert "It nests in old walls." in cli("search", "nesting", "-heron").output
     assert cli("search", "wren", "--jsno").exit_code == 2
+
+
+def test_many_searches_at_once_mend_a_damaged_index(archive):
+    store(archive, PAGES)
+    with ThreadPoolExecutor(8) as pool:
+        for _ in range(25):
+            assert list(pool.map(titles, [archive] * 8, ["brass"] * 8)) == [["Lamps"]] * 8
+            (archive.cache / "search.sqlite").write_bytes(b"rubbish" * 999)
