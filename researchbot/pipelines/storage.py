@@ -94,7 +94,8 @@ class MarkdownStoragePipeline:
         else:
             _end(entry, "fetched", "")
             if entry.gone_at is not None:
-                entry.gone_at, entry.back_at = None, now()
+                entry.absences = [*entry.absences, (entry.gone_at, now())]
+                entry.gone_at = None
             if not confirmed:
                 entry.etag = capture.headers.get("etag")
                 entry.last_modified = capture.headers.get("last-modified")

@@ -87,7 +87,7 @@ class Checkpoints:
             raise DamagedError(
                 f"the registry beside {self._files.path} has {read:,} of its "
                 f"{state.registry_count:,} entries; restore it from git or a backup, or crawl "
-                "with force_restart, which keeps all evidence"
+                "with --force-restart, which keeps all evidence"
             )
         if read == self._ledger.counts()["registry"]:
             revisions = self._ledger.batch_revisions().items()
@@ -121,7 +121,7 @@ def _queue(frontier: list[Waiting], transaction: Transaction) -> None:
 
 
 def _unreached(entry: Entry) -> Entry:
-    kept = {"url", "title", "content_hash", "path", "gone_at", "versions", "links"}
+    kept = {"url", "title", "content_hash", "path", "gone_at", "absences", "versions", "links"}
     history = Entry(**entry.model_dump(include=kept), depth=None)
     history.skip("not reached since the restart", now())
     return history

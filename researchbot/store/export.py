@@ -48,7 +48,7 @@ class Export:
                 url_key(entry.url), _last_news(entry)
             ):
                 continue
-            change = entry.change_since(self.since) if self.since else None
+            change = _change(entry, self.since) if self.since else None
             if change or (entry.live and not self.since):
                 yield entry, change
 
@@ -142,3 +142,9 @@ def _read_manifest(folder: Path) -> dict[str, str]:
         return TypeAdapter(dict[str, str]).validate_json((folder / MANIFEST).read_bytes())
     except (FileNotFoundError, ValidationError):
         return {}
+
+
+def _change(entry: Entry, since: datetime) -> Change | None:
+    """A page that has come back is sent again, as an export in between may have removed it."""
+    returned = entry.live and any(back >= since for _, back in entry.absences)
+    return entry.change_since(since) or ("added" if returned else None)

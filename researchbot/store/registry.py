@@ -62,8 +62,8 @@ class Entry(BaseModel):
     """Whether the crawl's own options skipped it, so that other options may let it in."""
     gone_at: datetime | None = None
     """When a stored page was removed, moved for good, or dropped by robots.txt or the options."""
-    back_at: datetime | None = None
-    """When it was last fetched again after that."""
+    absences: list[tuple[datetime, datetime]] = []
+    """When it went and when it was fetched again, for each earlier time."""
     flags: list[str] = []
     versions: list[Version] = []
     links: list[StoredLink] = []
@@ -78,11 +78,12 @@ class Entry(BaseModel):
         self.status, self.reason = "skipped", reason
 
     def change_since(self, moment: datetime) -> Change | None:
+        """Compare now with then. A page that went and came back in between was not added."""
         if self.gone_at is not None and self.gone_at >= moment:
             if self.status == "skipped":
                 return "dropped"
             return "moved" if self.status == "redirected" else "removed"
-        if self.live and self.back_at is not None and self.back_at >= moment:
+        if self.live and any(gone < moment <= back for gone, back in self.absences):
             return "added"
         if not self.live or self.versions[-1].fetched_at < moment:
             return None
