@@ -49,7 +49,11 @@ def typed_url(text: str) -> str:
             raise UsageError("a URL can't hold a user name or password; use a source's `headers`")
         if parts.scheme not in _DEFAULT_PORTS:
             raise UsageError(f"{text!r} is not an http or https URL")
-        if not _HOST.fullmatch(host_of(url_key(url))) or not url.isprintable():
+        if (
+            " " in parts.netloc
+            or not _HOST.fullmatch(host_of(url_key(url)))
+            or not url.isprintable()
+        ):
             raise ValueError("it has no valid host name")
     except ValueError as error:
         raise UsageError(f"{text!r} is not a valid URL: {error}") from None

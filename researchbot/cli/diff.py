@@ -34,6 +34,10 @@ def command(
         print_json(diff)
     elif diff is None:
         click.echo(f"Only one version is stored{' for that time' if start or end else ''}.")
+        if noise:
+            click.echo(
+                "Noise alone stores none; `researchbot sources show URL` has the last check's."
+            )
     else:
         click.echo("\n".join(_lines(diff, noise)))
 
@@ -45,7 +49,7 @@ def _lines(diff: VersionDiff, with_noise: bool) -> Iterator[str]:
     for passage in diff.passages:
         if passage.section != section:
             section = passage.section
-            yield click.style(f"@@ {printable(section)} @@", fg="cyan")
+            yield click.style(f"@@ {printable(section) or 'top of the page'} @@", fg="cyan")
         yield ("moved: " if passage.kind == "moved" else "") + _coloured(passage.words)
         if passage.kind == "edited":
             links = [Span("removed", link) for link in passage.links_removed]

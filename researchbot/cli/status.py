@@ -2,9 +2,11 @@ import click
 
 from researchbot.cli.common import data_option, json_option, print_json, print_table
 from researchbot.cli.sources import detail, next_check, report_faults
+from researchbot.errors import ResearchbotError
 from researchbot.issues.delivery import GitHubTarget
 from researchbot.monitoring.overview import SourceStatus, overview
 from researchbot.store.archive import Archive
+from researchbot.store.checks import Checks
 from researchbot.store.lookup import load_crawls
 from researchbot.store.outbox import Outbox
 from researchbot.store.runs import Run, recent_runs
@@ -32,7 +34,7 @@ def command(archive: Archive, check: bool, as_json: bool) -> None:
     runs = recent_runs(archive)
     errors = [*watched.errors, *map(str, damaged), *unreadable]
     if check:
-        errors += _neglect(sources, counts["undelivered"])
+        errors += [*_baseline_faults(archive, sources), *_neglect(sources, counts["undelivered"])]
     if as_json:
         crawls = [
             state.model_dump(exclude={"frontier"})
@@ -51,6 +53,16 @@ def command(archive: Archive, check: bool, as_json: bool) -> None:
         _print_runs(runs)
     report_faults(sources, errors)
     raise SystemExit(1 if errors else 0)
+
+
+def _baseline_faults(archive: Archive, sources: list[SourceStatus]) -> list[str]:
+    faults = []
+    for source in sources:
+        try:
+            Checks(archive, source.source_hash).watch()
+        except ResearchbotError as error:
+            faults.append(str(error))
+    return faults
 
 
 def _neglect(sources: list[SourceStatus], undelivered: int) -> list[str]:
@@ -101,11 +113,15 @@ def _print_crawls(archive: Archive, states: list[CrawlState]) -> None:
 def _print_runs(runs: list[Run]) -> None:
     print_table(
         ("RUN", "SPIDER", "ENDED", "SUMMARY"),
-        (
-            (show_time(run.started_at), run.spider, run.outcome, [*run.summary, run.subject][0])
-            for run in runs
-        ),
+        ((show_time(run.started_at), run.spider, run.outcome, _gist(run)) for run in runs),
     )
+
+
+def _gist(run: Run) -> str:
+    """A crawl's summary starts with its result, and the monitor's ends with it."""
+    if run.spider == "monitor" and run.outcome == "finished":
+        return run.summary[-1] if run.summary else "Nothing to report."
+    return [*run.summary, run.subject][0]
 
 
 def _standing(archive: Archive, state: CrawlState) -> str:

@@ -17,7 +17,7 @@ def diff_lines(passages: Iterable[Passage]) -> Iterator[str]:
     for passage in passages:
         if passage.section != section:
             section = passage.section
-            yield f"@@ {section} @@"
+            yield f"@@ {section or 'top of the page'} @@"
         yield from _text_lines(passage)
         if passage.kind == "edited" or len(passage.links_added + passage.links_removed) == 1:
             yield from (f"-   link: {url}" for url in passage.links_removed)

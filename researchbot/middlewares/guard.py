@@ -41,7 +41,8 @@ class AddressGuardMiddleware:
         if reach == "public":
             return
         if not self._allow_private:
-            raise FetchError("private", f"{host} is a private address, which needs --allow-private")
+            remedy = "--allow-private on the server, or ALLOW_PRIVATE_ADDRESSES"
+            raise FetchError("private", f"{host} is a private address, which needs {remedy}")
         if request.meta["public_only"]:
             raise FetchError("private", f"{host} is a private address, and public_only is set")
         try:

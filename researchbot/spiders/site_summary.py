@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 _LISTED = 10
 _ENDINGS = {
     "frontier_empty": "Completed {url}: the frontier is empty.",
-    "max_pages": "Completed {url} at max_pages, with {left} left. Raise max_pages to go on.",
+    "max_pages": "Completed {url} at max_pages, with {left} left. Raise --max-pages to go on.",
     "max_pages_per_run": "Paused {url} at max_pages_per_run with {left} left. Run again to resume.",
     "interrupted": "Paused {url}, interrupted with {left} left. Run again to resume.",
     "error": "Paused {url} after an error, with {left} left.",
     None: "This worker has left the crawl of {url}. Others go on, with {left} left.",
 }
 _FLAG_HINTS = {
-    "javascript-shell": "{} hardly any text without JavaScript. To run it, crawl with render=true.",
+    "javascript-shell": "{} hardly any text without JavaScript. To run it, crawl with --render.",
     "scanned": "{} no text layer (scanned PDF); the original is kept.",
     "locked": "{} a password (locked PDF); the original is kept.",
     "selector-missing": "{} nothing that the source's `keep` selectors match.",
@@ -84,7 +84,7 @@ def _hints(spider: "SiteCrawlSpider", state: CrawlState) -> list[str]:
     if state.configuration.scope == "path" and only_the_start and state.out_of_scope_count:
         lines.append(
             f"The path scope {spider.crawl.frontier.scope} rejected every link. Start at a folder "
-            "above the page, or crawl with scope=host and force_restart."
+            "above the page, or crawl with --scope host --force-restart."
         )
     if trapped := spider.crawl.frontier.trapped:
         lines.append(

@@ -85,7 +85,8 @@ class Crawl:
         if options.scope != before["scope"] and state.in_scope_count + state.out_of_scope_count > 1:
             raise UsageError(
                 f"this crawl has scope={before['scope']}; changing it to {options.scope} needs "
-                "force_restart, which starts the frontier afresh and keeps all evidence"
+                "force_restart (--force-restart), which starts the frontier afresh and keeps all "
+                "evidence"
             )
         kept = state.model_dump(include=set(Progress.model_fields))
         self.progress = Progress.model_validate(kept | {"configuration": options})

@@ -3,7 +3,7 @@
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import yaml
 from pydantic import (
@@ -20,7 +20,7 @@ from researchbot.store.files import (
     require_known_format,
     write_atomic,
 )
-from researchbot.store.source_model import KEYS, Source
+from researchbot.store.source_model import KEYS, Source, SourceType
 from researchbot.store.yamledit import set_keys
 
 MAX_FILE_BYTES = 256 * 1024
@@ -53,6 +53,9 @@ def _spellings(values: dict[Any, Any]) -> dict[str, Any]:
     written = {key: key for key in values if key in KEYS}
     for key in [key for key in values if key not in written]:
         name = spelling.snake_case(key)
+        # `type` with another value is a key of the user's own.
+        if name == "type" and spelling.choice(values[key]) in get_args(SourceType):
+            name = "source_type"
         written.setdefault("update_frequency" if name == "frequency" else name, key)
     return written
 

@@ -28,6 +28,7 @@ from researchbot.urls import source_hash, typed_url
 Moment = Annotated[datetime, BeforeValidator(spelling.moment), AfterValidator(as_utc)]
 AnyCase = BeforeValidator(spelling.choice)
 Texts = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+SourceType = Literal["primary", "derived", "reference"]
 Frequency = Literal["frequent", "daily", "weekly", "monthly", "unknown"]
 
 _HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
@@ -44,7 +45,7 @@ class Source(CrawlChoices):
     aliases: Texts = []
     name: str = ""
     status: Annotated[Literal["active", "pending_review", "deprecated"], AnyCase] = "active"
-    source_type: Annotated[Literal["primary", "derived", "reference"], AnyCase] = "derived"
+    source_type: Annotated[SourceType, AnyCase] = "derived"
     update_frequency: Annotated[Frequency, AnyCase] = "unknown"
     added_at: Moment | None = None
 

@@ -137,5 +137,5 @@ def is_crawling(archive: Archive, source_hash: str) -> bool:
 def _damaged(path: Path, fault: str) -> DamagedError:
     return DamagedError(
         f"{path} is damaged ({fault}); restore it from git or a backup, or crawl with "
-        "force_restart, which keeps all evidence"
+        "--force-restart, which keeps all evidence"
     )

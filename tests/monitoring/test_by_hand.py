@@ -36,6 +36,36 @@ async def test_a_dropped_page_is_no_news_but_one_that_comes_back_is(site, archiv
     assert f"added    {site.url('/a')}\ndropped  {site.url('/b')}" in issue.body
 
 
+async def test_a_restart_is_no_news_but_hides_none(site, archive, cycle, crawl):
+    small_site(site, "/a", "/b")
+    add(archive, site.url(), crawlable=True)
+    await cycle()
+    await crawl(site.url(), force_restart=True, max_pages_per_run=1)
+    for _ in range(2):
+        await cycle(force=True)
+    assert issues(archive) == []
+    site.pages["/b"] = page("/b", text="Fee 12")
+    await crawl(site.url(), force_restart=True)
+    await cycle(force=True)
+    [issue] = issues(archive)
+    assert f"changed  {site.url('/b')}" in issue.body and site.url("/a") not in issue.body
+
+
+def test_type_is_the_source_type_unless_it_is_the_users_own(tmp_path):
+    for written, expected in (("Primary", "primary"), ("pdf", "derived"), ("[a]", "derived")):
+        (tmp_path / "s.yaml").write_text(f"url: https://a.example/\ntype: {written}\n")
+        assert read_source(tmp_path / "s.yaml").source_type == expected
+
+
+async def test_status_check_names_a_damaged_baseline(watched, cli):
+    await watched.acquire("Fee 10")
+    await watched.check()
+    assert "Nothing to report." in cli("status").stdout
+    (watched.archive.checks / watched.source.source_hash / "state.json").write_text("{")
+    result = cli("status", "--check")
+    assert (result.exit_code, "state.json is damaged" in result.stderr) == (1, True)
+
+
 async def test_the_first_crawl_of_a_source_with_a_given_hash_adds_no_pages(site, archive, cycle):
     small_site(site, "/a")
     Sources(archive).add(Source(url=site.url(), crawlable=True, last_content_hash="0" * 64))

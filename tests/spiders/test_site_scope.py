@@ -148,7 +148,7 @@ async def test_an_empty_shell_is_flagged_and_its_links_are_followed(site, crawl,
     spider = await crawl(site.url("/"))
     assert stored.pages(archive)["/"]["flags"] == ["javascript-shell"]
     assert site.paths == ["/", "/about"]
-    assert "render=true" in " ".join(spider.summary())
+    assert "--render" in " ".join(spider.summary())
 
 
 @pytest.mark.parametrize("start", ["/page", "/short"])
