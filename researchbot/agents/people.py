@@ -69,10 +69,13 @@ class People:
         self._terminal = speaks and sys.stdin is not None and sys.stdin.isatty()
         self.absent = False
         """A pause went unanswered. Later ones are rejected at once, so that the run ends."""
+        self.cancelled = False
+        """The episode was stopped at a pause. The request or value is withheld, but not judged."""
+        self._unanswered: Decision | None = None
 
     async def ask(self, kind: str, decision: Decision, **details: Any) -> Verdict:
         """Wait for a verdict on a decision. `details` are Pause's."""
-        policy, verdict = self._policy, None
+        policy, verdict, self._unanswered = self._policy, None, decision
         if not self.absent and not self._stopping():
             expires_at = now() + timedelta(seconds=self._timeout)
             pause = Pause.model_validate(
@@ -88,6 +91,10 @@ class People:
                     f"A pause went unanswered for {self._timeout:g} s, so it and all later ones "
                     "counted as rejections."
                 )
+        if verdict is None and self._stopping():
+            self.cancel()
+            return Verdict(action="reject")
+        self._unanswered = None
         changes = verdict.model_dump(include=set(_CHANGES), exclude_none=True) if verdict else {}
         policy.decide(
             "person",
@@ -101,6 +108,13 @@ class People:
             evidence=[f"{name}: {value}" for name, value in changes.items()],
         )
         return verdict or Verdict(action="reject")
+
+    def cancel(self) -> None:
+        """Trace the end of an open pause, if there is one. After Ctrl-C, `ask` may never return."""
+        if (asked := self._unanswered) and not self.cancelled:
+            self.cancelled = True
+            why = f"the episode was stopped before {asked.action} had an answer"
+            self._policy.decide("person", "CANCEL", 1.0, why, target=asked.target, url=asked.url)
 
     async def _wait(self, pause: Pause) -> Verdict | None:
         journal = self._policy.journal

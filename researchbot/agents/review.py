@@ -34,6 +34,9 @@ class Review:
                 break
             name = min(doubts or decisions, key=lambda each: decisions[each].confidence)
             verdict = await self._ask(reading, name, decisions[name], mode == "strict")
+            if self._people.cancelled:
+                self._withhold(reading, doubts)
+                break
             if mode == "strict" and verdict.action in ("approve", "reject"):
                 if verdict.action == "reject":
                     for each in decisions:
@@ -102,9 +105,21 @@ class Review:
             self._teach(reading, record, name, value)
         else:
             self._doubt(reading, name)
-            for at, each in enumerate(reading.records):
-                if each.answers[name].confidence < self._threshold:
-                    reading.records[at] = without(each, [name], "rejected by a person")
+            self._blank(reading, name, "rejected by a person")
+
+    def _withhold(self, reading: Reading, doubts: list[str]) -> None:
+        """After a cancel, write nothing that needed approval, and learn nothing from the page."""
+        found = reading.extraction
+        found.learned, found.relearned, found.outcomes = [], [], {}
+        if self._policy.choices.intervention == "strict":
+            reading.records.clear()
+        for name in doubts:
+            self._blank(reading, name, "the episode was cancelled before it was reviewed")
+
+    def _blank(self, reading: Reading, name: str, why: str) -> None:
+        for at, each in enumerate(reading.records):
+            if each.answers[name].confidence < self._threshold:
+                reading.records[at] = without(each, [name], why)
 
     def _doubt(self, reading: Reading, name: str) -> None:
         """Learn nothing from a rejected value, and hold it against the rules that gave it."""

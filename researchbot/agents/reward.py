@@ -55,7 +55,8 @@ def conclude(policy: Policy, team: Team, last_run: Episode | None, *, finished: 
         for site, own in navigator.routes.counts.items()
         if site in policy.sites and policy.sites[site].rows
     }
-    kept = team.memory.remember(routes, rows)
+    taught = finished or policy.progress.records or policy.counts["corrections"]
+    kept = team.memory.remember(routes, rows) if taught else 0
     rules = sorted(team.memory.rules(), key=lambda pair: -pair[1].reliability)
     links = sorted(
         ((n, r) for own in routes.values() for n, r in own.items()), key=lambda p: -p[1].visits
@@ -69,13 +70,14 @@ def conclude(policy: Policy, team: Team, last_run: Episode | None, *, finished: 
         failed=failed[:_LISTED] + [f"links to {n}" for n, r in links if not r.useful][:_LISTED],
         seconds=round(time.monotonic() - policy.started, 2),
     )
+    why = f"{kept} selectors and {len(links)} kinds of link were kept"
+    if not taught:
+        why = "the episode was stopped before it had taught anything"
     policy.decide(
         "memory",
         "STORE_LESSONS",
         reward.total if reward else 0,
-        f"{kept} selectors and {len(links)} kinds of link were kept"
-        if policy.choices.memory
-        else "memory is off",
+        why if policy.choices.memory else "memory is off",
         evidence=[f"{name} {part:+.3f}" for name, part in reward or ()],
     )
     return outcome

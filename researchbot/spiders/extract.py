@@ -105,6 +105,7 @@ class ExtractSpider(BaseSpider):
         outcome = None
         try:
             if self.journal.episode.plan:
+                self._people.cancel()
                 finished = self._ran_out and not self._people.absent and not self.failure
                 self._add_notes()
                 outcome = conclude(self._policy, self._working, self._last_run, finished=finished)

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import signal
 import threading
 import time
 
@@ -130,6 +131,41 @@ async def test_cancelling_keeps_the_records(site, extract, person):
     person("approve", "approve", "cancel")
     run = await extract(lots(site), intervention="strict", INTERVENTION_TIMEOUT=10)
     assert (len(run.rows), run.episode.status, run.spider.exit_code) == (1, "cancelled", 1)
+
+
+@pytest.mark.parametrize(
+    ("answers", "task"),
+    [(["approve", "cancel"], {"intervention": "strict"}), (["cancel"], ASK_ALWAYS)],
+)
+async def test_cancelling_leaves_memory_as_it_was(site, extract, person, cli, answers, task):
+    *known, new = lots(site)
+    await extract(known)
+    before = cli("memory", "export").output
+    assert json.loads(before)["sites"][0]["rules"]
+    person(*answers)
+    run = await extract(new, INTERVENTION_TIMEOUT=10, **task)
+    assert cli("memory", "export").output == before
+    assert len(run.steps("CANCEL")) == 1 and not run.steps("NO_ANSWER") and not run.rows
+
+
+async def test_ctrl_c_at_a_pause_is_a_cancel(site, extract, episodes, cli):
+    *known, new = lots(site)
+    await extract(known)
+    before = cli("memory", "export").output
+    task = make_task({"urls": new, "fields": "name,price"})
+    name = episodes.create(task, Choices(intervention="strict")).id
+    process = episodes.launch(name, {"DOWNLOAD_DELAY": 0})
+    try:
+        wait_for(lambda: episodes.pending(name))
+        give_answer(episodes, name, "approve")
+        wait_for(lambda: episodes.pending(name))
+        process.send_signal(signal.SIGINT)
+        process.wait(60)
+    finally:
+        process.kill()
+    assert episodes.get(name).status == "cancelled"
+    assert "Action: CANCEL" in cli("trace", name).output
+    assert cli("memory", "export").output == before
 
 
 def test_a_launched_episode_is_steered_from_here_and_its_death_is_seen(site, episodes, cli):
