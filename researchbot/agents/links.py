@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from researchbot.extraction import Document, Task
 from researchbot.extraction.document import HEADINGS, Element
@@ -64,7 +64,7 @@ class Cards:
     """The indexes of the document's texts that are in them."""
     dominant: bool = False
     familiar: bool = False
-    """Whether they are built like the cards of one of the site's lists."""
+    """Whether they are built like the cards of one of the site's lists, or are a search's hit."""
 
 
 def find_anchors(document: Document) -> list[Anchor]:
@@ -132,6 +132,33 @@ def find_cards(document: Document, anchors: list[Anchor], kinds: set[CardKind]) 
     if cards.dominant and len(cards.urls) > 1:
         kinds |= met
     return cards
+
+
+def lone_hit(document: Document, anchors: list[Anchor], sent: str) -> Cards | None:
+    """Find the card of a form's only result, which no repetition gives away.
+
+    Its link is a heading that opens a box, or has all the words of a value in the query `sent`.
+    """
+    headline = document.headline
+    asked = [stems(value) for _, value in parse_qsl(sent) if len(value) > 2]
+    for anchor in anchors:
+        link = anchor.element
+        if anchor.furniture or link.start == link.end or is_chore(anchor.url, card=True):
+            continue
+        named = any(each and each <= stems(anchor.text) for each in asked)
+        headed = any(e.tag in HEADINGS for e in document.texts[link.start].parent.lineage())
+        # The page's own headline is outside the card, unless the page has only the hit's.
+        own = headline and (headline.tag == "h1" or not link.start <= headline.start < link.end)
+        boxes = [
+            box
+            for box in islice(link.lineage(), 6)
+            if box.end - box.start > 1
+            and (named or (headed and box.start == link.start))
+            and not (headline and own and box.start <= headline.start < box.end)
+        ]
+        if boxes:
+            return Cards({anchor.url}, set(range(boxes[-1].start, boxes[-1].end)), familiar=True)
+    return None
 
 
 def stem(word: str) -> str:

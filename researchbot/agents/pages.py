@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 from urllib.parse import urlsplit
 
-from researchbot.agents.links import Anchor, CardKind, Cards, find_anchors, find_cards
+from researchbot.agents.links import Anchor, CardKind, Cards, find_anchors, find_cards, lone_hit
 from researchbot.extraction import Document, Extraction, Options, Record, Rule, template_sketch
 from researchbot.store.agents.models import Option
 from researchbot.store.evidence import Capture
@@ -91,7 +91,15 @@ class Page:
 
     @cached_property
     def cards(self) -> Cards:
-        return find_cards(self.document, self.anchors, self.card_kinds)
+        visit, cards = self.visit, find_cards(self.document, self.anchors, self.card_kinds)
+        asked, got = urlsplit(visit.url), urlsplit(self.url)
+        # A search with one hit may redirect to the record's own page.
+        answers = visit.kind == "form" and asked.path.rstrip("/") == got.path.rstrip("/")
+        if answers and not (cards.dominant or cards.familiar):
+            hit = lone_hit(self.document, self.anchors, visit.post or asked.query)
+            if hit and hit.urls.isdisjoint(cards.urls):
+                return Cards(cards.urls | hit.urls, cards.texts | hit.texts, familiar=True)
+        return cards
 
     @cached_property
     def sketch(self) -> str:

@@ -21,7 +21,8 @@ def listed_values(page: Page, record: Record) -> list[str]:
     document, texts = page.document, page.document.texts
     headline = document.text_of(document.headline) if document.headline else None
     if set(record.values.values()) <= {None, headline}:
-        return []
+        results = page.visit.kind == "form" and heads_list(page)
+        return [name for name, value in record.values.items() if value and results]
     if not (page.cards.dominant or page.cards.familiar):
         return []
     inside = _Haystack([text for text in texts if text.index in page.cards.texts])

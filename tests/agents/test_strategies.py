@@ -8,7 +8,7 @@ from researchbot.agents.planner import plan_task
 from researchbot.extraction import make_task
 from researchbot.store.agents.models import STRATEGIES, Choices
 from tests.support.shop import KETTLES, cards, html, prices_of, product, products, slug
-from tests.support.site import page, plain
+from tests.support.site import page, plain, redirect
 
 LAMPS = {"Desk lamp": "12.00", "Floor lamp": "80.00"}
 TABLE = (
@@ -74,6 +74,48 @@ async def test_search_first_uses_the_archive_the_sitemap_and_the_search_box(site
     )
     assert prices_of(run.rows) == KETTLES
     assert "/a2" not in site.paths
+
+
+@pytest.mark.parametrize("records", ["one", "many"])
+@pytest.mark.parametrize(
+    "hit",
+    [
+        '<li><a href="/shop/glass-kettle"><h3>Clear boiler</h3></a><span>$31.00</span></li>',
+        '<li><b>New</b> <a href="/shop/glass-kettle">Glass kettle</a> <span>$31.00</span></li>',
+    ],
+)
+async def test_a_search_s_only_hit_is_the_record(site, extract, hit, records):
+    site.pages = products() | {
+        "/": html("Home", '<form action="/search"><input name="q"></form>'),
+        "/search?q=glass+kettle": html("Search", f"<h1>Results</h1><ul>{hit}</ul>"),
+    }
+    run = await extract(site.url(), goal="glass kettle", strategy="search-first", records=records)
+    assert [row["price"] for row in run.rows] == ["31.00"] and run.rows[0]["name"] != "Results"
+    assert records == "many" or run.rows[0]["_url"] == site.url("/shop/glass-kettle")
+
+
+@pytest.mark.parametrize("count", [1, 3])
+async def test_the_headline_of_the_results_is_no_name(site, extract, count):
+    hits = dict(list(KETTLES.items())[:count])
+    site.pages = products() | {
+        "/": html("Home", '<form action="/search"><input name="q"></form>'),
+        "/search?q=kettle": cards(hits),
+    }
+    run = await extract(site.url(), fields="name", goal="kettle", strategy="search-first")
+    assert [row["name"] for row in run.rows] == list(hits)
+
+
+@pytest.mark.parametrize("redirects", [False, True])
+async def test_a_search_may_answer_with_the_record_itself(site, extract, redirects):
+    other = '<div><h3><a href="/shop/steel-kettle">Steel kettle</a></h3><i>$25.50</i></div>'
+    own = product("Glass kettle", "31.00", other)
+    site.pages = products() | {
+        "/": html("Home", '<form action="/search"><input name="q"></form>'),
+        "/search?q=glass": redirect("/glass") if redirects else own,
+        "/glass": own,
+    }
+    run = await extract(site.url(), goal="glass", strategy="search-first")
+    assert prices_of(run.rows) == {"Glass kettle": "31.00"}
 
 
 async def test_search_first_falls_back_to_links(site, extract):
