@@ -39,15 +39,20 @@ _AMOUNT = r"\d{1,3}(?:[ '’]\d{3}(?!\d)){1,4}(?:[.,]\d{1,2})?|\d(?:[\d.,]{0,18}
 CURRENCY = re.compile(_CURRENCY)
 # These are also a weekday, a model and a size, so they count only before an amount with cents.
 _WEAK_SIGN = r"(?<![\w/])(?:Fr\.?|R|S/\.?)(?= ?\d[\d ',]{0,12}\.(?:\d\d(?![\d.:])|[-–]))"
+# A dash is a minus if it touches the amount and nothing before it, unlike in "$5-$9" or "Fig - $5".
+_MINUS = r"(?<![^\s(\[：=])(?:[-–]|− ?)"
 MONEY = re.compile(
-    rf"(?P<before>{_CURRENCY}|{_WEAK_SIGN}) ?(?P<amount>{_AMOUNT}|\.\d\d)"
+    rf"(?P<minus>{_MINUS})?(?P<before>{_CURRENCY}|{_WEAK_SIGN}) ?"
+    # RM-500 is a model.
+    rf"(?P<inner>(?<![A-Za-z])[-−])?(?P<amount>{_AMOUNT}|\.\d\d)"
     rf"(?: ?(?P<code>{_CODES})\b)?"
-    rf"|(?P<alone>^|(?<=: ))?(?<![\d.,])(?P<sum>{_AMOUNT})(?:[.,][-–])?"
+    rf"|(?P<alone>^|(?<=: ))?(?P<leading>(?<!\d ){_MINUS})?"
+    rf"(?<![\d.,])(?P<sum>{_AMOUNT})(?:[.,][-–])?"
     # After a word, as in "Size 2 - 20 €", a spaced dash parts a name from its price.
     rf"(?:(?:[-–]|(?(alone)(?: [-–] | to )|(?!)))(?P<upper>{_AMOUNT}))?"
     rf" ?(?P<after>{_CURRENCY})(?!\d{{3}}|\d+[.,]\d)(?P<cents>(?<=\d€)\d\d\b)?"
 )
-_SMALL_CHANGE = re.compile(r"(\d\d?) ?([p¢])")
+_SMALL_CHANGE = re.compile(r"([-−]?)(\d\d?) ?([p¢])")
 _NOT_MONEY = re.compile(
     r"(?i)%|\d ?(?:left|in stock|sold|items?|reviews?|hours?|days?|weeks?|months?|years?)\b"
 )
@@ -166,12 +171,16 @@ def currency_name(sign: str) -> str:
     return _SIGNS.get(sign, sign)
 
 
+def is_negative(money: re.Match[str]) -> bool:
+    return bool(money["minus"] or money["inner"] or money["leading"])
+
+
 def _price(raw: str, machine: bool, language: str) -> Value | None:
     currency = None
     if small := _SMALL_CHANGE.fullmatch(raw):
-        return Value(f"0.{small[1]:0>2}", "GBP" if small[2] == "p" else "$")
+        return Value(f"{small[1] and '-'}0.{small[2]:0>2}", "GBP" if small[3] == "p" else "$")
     if money := MONEY.search(raw):
-        amount = _amount_of(money)
+        amount = "-" * is_negative(money) + _amount_of(money)
         currency = currency_name(money["code"] or money["before"] or money["after"])
         # $3.459 is three thousand only where thousands are written so.
         machine = currency in _THOUSANDTHS or (currency in ("$", "GBP") and language[:2] == "en")
@@ -183,12 +192,13 @@ def _price(raw: str, machine: bool, language: str) -> Value | None:
     number = _decimal(amount, machine)
     if number is None:
         return None
+    number = number if Decimal(number) else number.lstrip("-")
     whole, _, cents = _scaled(number, raw[money.end() :] if money else "").partition(".")
     return Value(f"{whole}.{cents.rstrip('0').ljust(2, '0')}" if cents else whole, currency)
 
 
 def _amount_of(money: re.Match[str]) -> str:
-    if money["upper"]:
+    if money["upper"] and not money["leading"]:
         low, high = (Decimal(_decimal(money[end], False) or 0) for end in ("sum", "upper"))
         return money["sum" if low < high else "upper"]
     if money["cents"] and money["sum"].isdecimal():

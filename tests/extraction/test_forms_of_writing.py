@@ -97,3 +97,66 @@ def test_json_ld_with_a_trailing_comma():
     data = '{"@type": "Product", "name": "Fig", "offers": {"price": "4.50",},}'
     html = f'<h1>Fig</h1><script type="application/ld+json">{data}</script>'
     assert one(html, "price") == {"price": "4.50"}
+
+
+PRICE_PLACES = [
+    "<h1>Fig</h1><p class=price>{}</p>",
+    "<h1>Fig</h1><p>Price: {}</p>",
+    "<h1>Fig</h1><dl><dt>Price<dd>{}</dl>",
+]
+
+
+@pytest.mark.parametrize("html", PRICE_PLACES)
+@pytest.mark.parametrize(
+    ("text", "currency"),
+    [
+        *(("-£5.00", "GBP"), ("-$5.00", "$"), ("−5,00 €", "EUR"), ("$-5.00", "$")),
+        *(("–$5.00", "$"), ("EUR -5.00", "EUR"), ("-<b>$5.00</b>", "$"), ("<i>-$</i>5.00", "$")),
+    ],
+)
+def test_a_negative_price_keeps_its_sign(html, text, currency):
+    found = answer(html.format(text), "price")
+    assert (found.value, found.currency) == ("-5.00", currency)
+
+
+@pytest.mark.parametrize("html", PRICE_PLACES)
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("$5-$9", "$5 - $9", "$5 -$9", "5-9 €", "5€-9€", "<b>$5</b>-<b>$9</b>", "Fig - $5"),
+        *("$5 -$2", "-$2 $5", "<span>-$2</span> <span>$5</span>", "<b>$5</b> <b>−$2</b>"),
+    ],
+)
+def test_ranges_separators_and_discounts_leave_the_price_positive(html, text):
+    assert one(html.format(text), "price") == {"price": "5"}
+
+
+@pytest.mark.parametrize("form", ["{} - ${}", "{}-${}", "<b>{}</b> - ${}", "<b>{}</b>-${}"])
+def test_a_dash_after_a_name_is_no_minus(form):
+    html = f"<ul><li>{form.format('Fig', 5)}<li>{form.format('Lime', 6)}</ul>"
+    assert many(html, "name, price") == [("Fig", "5"), ("Lime", "6")]
+
+
+def test_a_discount_is_not_the_price():
+    html = "<h1>Fig</h1><div class=price><p class=badge>-$5.00</p>{}</div>"
+    assert answer(html.format("<p>$20.00</p>"), "price").value == "20.00"
+    assert answer(html.format(""), "price").value is None
+
+
+@pytest.mark.parametrize(("shown", "other"), [("$5", "-$7"), ("-$5", "$7"), ("-$5", "-$7")])
+def test_a_rule_reads_prices_of_either_sign(shown, other):
+    html = "<h1>Fig</h1><p class=sum>{}</p>"
+    rules = teach("price", (html.format(shown), {"price": shown.replace("$", "")}))
+    assert one(html.format(other), "price", rules) == {"price": other.replace("$", "")}
+
+
+def test_a_column_of_prices_of_either_sign():
+    html = "<table><tr><th>Item<th>Price<tr><td>Fig<td>£5.00<tr><td>Refund<td>-£5.00</table>"
+    assert many(html, "item, price") == [("Fig", "5.00"), ("Refund", "-5.00")]
+
+
+def test_a_colon_and_dash_end_a_caption():
+    assert one("<p>Price:-$5</p><p>Maker:- Acme</p>", "price, maker") == {
+        "price": "5",
+        "maker": "Acme",
+    }

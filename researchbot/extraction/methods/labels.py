@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from researchbot.extraction.document import HEADINGS, STYLING, Document
-from researchbot.extraction.methods.money import amounts_in, is_current, spelled_out
+from researchbot.extraction.methods.money import amounts_in, is_current, is_discount, spelled_out
 from researchbot.extraction.nodes import Element, Text
 from researchbot.extraction.selectors import content
 from researchbot.extraction.target import Finding, Region, Target
@@ -14,7 +14,7 @@ from researchbot.extraction.values import CURRENCY, MONEY, currency_name
 from researchbot.extraction.words import shorten
 
 MAX_CAPTION_CHARS = 48
-_INLINE = re.compile(r"([^:：#]{1,40}?(?: ?#)?) ?(?:[:：]|(?<=#))(?!//) ?(.+)")
+_INLINE = re.compile(r"([^:：#]{1,40}?(?: ?#)?) ?(?::-(?!\d)|[:：]|(?<=#))(?!//) ?(.+)")
 _DASHED = re.compile(r"([^\W\d][^\d]{1,24}?) [-–—=] (.+)")
 _BARE_CODE = re.compile(r"([^\W\d][^\d]{1,24}) (\S*\d\S*)")
 _CREDIT = re.compile(r"([^\W\d]+ by) ([A-Z].*)")
@@ -123,6 +123,9 @@ def pair_value(region: Region, pair: Pair, target: Target) -> Finding | None:
         raw, element = _NEXT_PAIR.split(pair.inline)[0], pair.text.parent
         if target.concept.id == "price" and len(MONEY.findall(raw)) > 1:
             raw = _amount_at(region, pair.text) or raw
+        elif target.kind == "price" and raw in ("-", "−") and pair.text.index + 1 < region.end:
+            following = document.texts[pair.text.index + 1]
+            raw = (following.line == pair.text.line and _amount_at(region, following)) or raw
     elif cell := cell_below(pair.text.parent):
         raw, element = content(document, cell, target.type), cell
         if not target.form.search(raw):
@@ -170,8 +173,10 @@ def _first_text(region: Region, caption: Text, target: Target) -> Text | None:
     for text in region.document.texts[caption.index + 1 : min(region.end, caption.index + 5)]:
         if text.index in region.document.inputs:
             return None
-        is_former = target.concept.id == "price" and traits(text.parent) & STRUCK
-        if text.text.strip(":：-–|=#. ") and not is_former:
+        is_passed = target.concept.id == "price" and (
+            traits(text.parent) & STRUCK or is_discount(region, text)
+        )
+        if text.text.strip(":：-–−|=#. ") and not is_passed:
             is_empty = _other_row(caption, text) or _has_empty_slot(caption)
             return None if text.text[-1] in ":：" or is_empty else text
     return None
@@ -179,7 +184,7 @@ def _first_text(region: Region, caption: Text, target: Target) -> Text | None:
 
 def _amount_at(region: Region, first: Text) -> str | None:
     texts = region.document.texts[first.index : first.index + 2]
-    start = texts[-1] if CURRENCY.fullmatch(first.text) else first
+    start = texts[-1] if CURRENCY.fullmatch(first.text.lstrip("-−")) else first
     if own := amounts_in(region, start.index, start.index + 1):
         return own[0].raw
     return spelled_out(region, start)[0] if re.search(r"\d", start.text) else None

@@ -11,9 +11,10 @@ from math import exp
 from researchbot.extraction.nodes import Element, Text
 from researchbot.extraction.target import Finding, Region, Target
 from researchbot.extraction.traits import CONTROL, HIDDEN, STRUCK, nearness, standing, traits
-from researchbot.extraction.values import CURRENCY, MONEY, SCALE, narrowed, read_value
+from researchbot.extraction.values import CURRENCY, MONEY, SCALE, is_negative, narrowed, read_value
 
 MAX_AMOUNTS = 400
+_OTHER_COST = 2.5
 _PRICE_NAME = re.compile(r"price|pricing|preis|prix|precio|prezzo|preco|prijs|\bpris|cena|\bcost")
 _CURRENT_NAME = re.compile(
     r"\b(?:current|final|now|special|sale|our|actual|new|offer|selling|reduced|discounted|main)\b"
@@ -25,6 +26,7 @@ _OTHER_NAME = re.compile(
     r"\b(?:sav(?:e|ings?)|shipping|delivery|unit|instal+ments?|monthly|financ\w+"
     r"|subtotal|cart total|coupon|warranty|filter)\b"
 )
+_DISCOUNT_NAME = re.compile(r"\b(?:discount|reduction|rebate|rabatt|promo\w*|badge|off)\b")
 _NET_NAME = re.compile(r"(?<!with )(?<!incl )(?<!including )(?<!inc )\b(?:tax|vat|net)\b")
 _FORMER_WORDS = re.compile(
     r"(?i)\b(?:was|list|rrp|msrp|uvp|statt|retail|original\w*|compare\w*|previous\w*"
@@ -33,7 +35,7 @@ _FORMER_WORDS = re.compile(
 _OTHER_WORDS = re.compile(
     r"(?i)\b(?:sav(?:e|ings?)|off|shipping|delivery|postage|versand\w*|livraison|envío|over|under"
     r"|above|orders?|spend|up to|payments?|instal+ments?|deposit|subtotal|total|coupon|gift|sparen"
-    r"|credit|worth|discount|excl?\.? (?:tax|vat))\b|(?:^[-−+] ?|[-−+])$"
+    r"|credit|worth|discount|excl?\.? (?:tax|vat))\b|(?:^[-−+] ?|(?<![^\W\d])-|[−+])$"
 )
 _FEE = re.compile(
     r"(?i)\W*(?:shipping|delivery|postage|versand\w*|livraison|envío)(?: (?:cost|fee|from))?\W*"
@@ -80,6 +82,8 @@ def _amounts(region: Region, texts: list[Text]) -> Iterator[Amount]:
             for a, m in zip([0, *(m.end() for m in matches)], matches, strict=False)
         ]
         current = [n for n, lead in enumerate(leads) if not _FORMER_WORDS.search(lead)] or [0]
+        if len(current) > 1:
+            current = [n for n in current if not is_negative(matches[n])] or current
         at = current[len(current) > 1 and bool(_SAVING.fullmatch(leads[current[0]]))]
         match = matches[at] if matches else None
         if not match and not (_BARE.fullmatch(raw) and _PRICE_NAME.search(_names(text.parent, 2))):
@@ -89,7 +93,10 @@ def _amounts(region: Region, texts: list[Text]) -> Iterator[Amount]:
         value = read_value(shown, "price")
         if value and (number := Decimal(value.text)):
             lead, tail = (leads[at], raw[match.end() :]) if match else ("", "")
-            yield Amount(shown, number, text, done, lead or _lead(region, text), tail, bool(match))
+            is_parted = lead.strip() == "-" and text.parent.start < text.index
+            lead = _lead(region, text) + lead if is_parted or not lead else lead
+            lead = lead.rstrip("-−") if number < 0 else lead
+            yield Amount(shown, number, text, done, lead, tail, bool(match))
 
 
 def spelled_out(region: Region, text: Text) -> tuple[str, int]:
@@ -107,12 +114,37 @@ def spelled_out(region: Region, text: Text) -> tuple[str, int]:
             # The cents' own mark is whichever the thousands have left free.
             mark = "," if "." in raw.rstrip(".") else "."
             raw, end = raw.rstrip(".,") + mark + following().lstrip(".,"), end + 1
+    first = text
     if not CURRENCY.search(raw):
-        if text.index and CURRENCY.fullmatch(sign := texts[text.index - 1].text):
-            raw = sign + raw
+        if text.index and CURRENCY.fullmatch(texts[text.index - 1].text.lstrip("-−")):
+            first = texts[text.index - 1]
+            raw = first.text + raw
         elif CURRENCY.match(following()) and not _DIGIT.search(following()):
             raw, end = f"{raw} {following()}", end + 1
+    if first.index and (dash := texts[first.index - 1]).text[-1] in "-−":
+        is_touching = dash.line == first.line and (dash.text[-1] == "−" or not first.spaced)
+        if is_touching and _opens_an_amount(texts, dash):
+            raw = "-" + raw
+    elif raw[0] in "-–" and _is_joined(texts, first):
+        raw = raw[1:]
     return raw, end
+
+
+def _opens_an_amount(texts: list[Text], dash: Text) -> bool:
+    """Whether a text's last dash is a minus, and does not part two amounts or a name from one."""
+    if len(dash.text) > 1:
+        return dash.text[:-1].endswith(": ")
+    before = texts[dash.index - 1]
+    if not dash.index or before.line != dash.line or before.text[-1] in ":：(":
+        return True
+    return dash.text == "−" or (dash.parent.start == dash.index < dash.parent.end - 1)
+
+
+def _is_joined(texts: list[Text], text: Text) -> bool:
+    """Whether a text runs on from the word before it, as in `<b>Fig</b>-$5`."""
+    before = texts[text.index - 1]
+    is_bare = text.parent.start < text.index
+    return is_bare and before.line == text.line and not text.spaced and before.text[-1].isalnum()
 
 
 def _is_cents(whole: Text, cents: Text, rest: str) -> bool:
@@ -146,6 +178,11 @@ def from_amounts(region: Region, target: Target) -> Iterator[Finding]:
     found = amounts(region)
     alone = bool(region.card) and len({amount.number for amount in found}) == 1
     merits = [_merit(region, amount, former) + 0.7 * alone for amount in found]
+    if not any(map(is_current, found)):
+        # With no price for it to be taken from, a negative amount may be the price itself.
+        for at, amount in enumerate(found):
+            is_placed = region.card or _PRICE_NAME.search(_names(amount.text.parent, 3))
+            merits[at] += _OTHER_COST * bool(is_placed and _may_be_credit(amount))
     siblings = defaultdict(set)
     for amount in found:
         siblings[amount.text.parent.path].add(amount.number)
@@ -177,6 +214,8 @@ def amounts_in(region: Region, start: int, end: int) -> list[Amount]:
 def is_sidelined(region: Region, start: int, end: int) -> bool:
     """Whether the texts hold only old prices, savings or fees, or a price that is undercut."""
     own = amounts_in(region, start, end)
+    if own and all(map(_may_be_credit, own)):
+        return any(map(is_current, amounts(region)))
     return bool(own) and (not any(map(is_current, own)) or bool(sale_beside(region, start, end)))
 
 
@@ -237,7 +276,28 @@ def _is_former(amount: Amount) -> bool:
     return bool(match and not match[0].lower().startswith("reg"))
 
 
+def is_discount(region: Region, text: Text) -> bool:
+    """Whether a text is a negative amount, or its sign, with a price straight after it."""
+    own = amounts_in(region, text.index, min(region.end, text.index + 6))
+    if len(own) < 2 or own[0].number > 0:
+        return False
+    gap = region.document.texts[text.index : own[1].text.index]
+    is_next = not any(CURRENCY.sub("", MONEY.sub("", t.text)).strip("-−.,0123456789") for t in gap)
+    return is_next and own[1].number > 0 and not _is_other(own[1])
+
+
+def _may_be_credit(amount: Amount) -> bool:
+    """Whether an amount is negative, with nothing to call it a saving or an old price."""
+    if amount.number > 0 or _is_called_other(amount) or _is_former(amount):
+        return False
+    return not _DISCOUNT_NAME.search(_names(amount.text.parent, 2))
+
+
 def _is_other(amount: Amount) -> bool:
+    return amount.number < 0 or _is_called_other(amount)
+
+
+def _is_called_other(amount: Amount) -> bool:
     return bool(
         _OTHER_WORDS.search(amount.lead)
         or _OTHER_WORDS.match(amount.tail.strip())
@@ -251,7 +311,7 @@ def _merit(region: Region, amount: Amount, former: bool) -> float:
     merit = -1.6 + 2.6 * nearness(region, amount.text.index)
     merit += 1.3 * bool(_PRICE_NAME.search(names)) - 0.9 * (not amount.signed)
     merit -= min(2.0, max(0, len(amount.lead) + len(amount.tail) - 12) / 20)
-    merit -= 2.5 * _is_other(amount) + 0.7 * bool(_OTHER_NAME.search(names))
+    merit -= _OTHER_COST * _is_other(amount) + 0.7 * bool(_OTHER_NAME.search(names))
     merit -= 0.7 * bool(traits(element) & CONTROL) + 1.2 * bool(_BY_MEASURE.match(amount.tail))
     merit -= 1.2 * bool(_NET_NAME.search(_names(element, 1))) + 2.0 * is_fee(amount)
     if former:
