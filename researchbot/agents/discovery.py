@@ -167,7 +167,7 @@ class Discovery:
         return True
 
     def _queue(self, visit: Visit) -> bool:
-        visit.narrow = True
+        visit.narrow, visit.item = True, visit.kind == "result"
         return self._navigator.add(visit)
 
     def _report(self, action: str, found: int, total: int) -> bool:

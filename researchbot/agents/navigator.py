@@ -69,7 +69,7 @@ class Navigator:
 
     def next_visit(self, halted: Callable[[Visit], bool]) -> Visit | None:
         """Take the most promising page, unless the run must stop before it."""
-        visit = self._frontier.best()
+        visit = self._frontier.best(full=self._budget_is_full())
         if visit is None or halted(visit):
             return None
         self.take(visit)
@@ -138,7 +138,7 @@ class Navigator:
         anchors = [anchor for anchor in page.anchors if anchor.url not in pagers]
         if not inside:
             anchors = [] if records else self._results(page, anchors)
-        added = self._follow(page, anchors, is_list)
+        added = self._follow(page, anchors, is_list, paged=bool(pagers))
         if is_list:
             items = [str(record.values) for record in records] or sorted(page.cards.urls)
             items = items or [anchor.url for anchor in anchors if not anchor.furniture]
@@ -189,13 +189,25 @@ class Navigator:
         met = self._frontier.done | self._frontier.waiting.keys()
         return {why: left for why, keys in kinds.items() if (left := len(keys - met))}
 
+    def _budget_is_full(self) -> bool:
+        """Tell whether the entries that wait would use it up. Useless kinds don't count."""
+        left, waiting = self._policy.pages_left, 0
+        if not left or len(self._frontier.waiting) < left:
+            return False
+        for visits in self._frontier.items.values():
+            route = self.routes.record(next(iter(visits.values())))
+            waiting += len(visits) if route.useful or route.visits < PROOF else 0
+            if waiting >= left:
+                return True
+        return False
+
     def _results(self, page: Page, anchors: list[links.Anchor]) -> list[links.Anchor]:
         """Of a page of results: its cards, or if it has none the links in its content."""
         if page.cards.urls or page.visit.kind in ("card", "link"):
             return [anchor for anchor in anchors if anchor.url in page.cards.urls]
         return [anchor for anchor in anchors if not anchor.furniture]
 
-    def _follow(self, page: Page, anchors: list[links.Anchor], is_list: bool) -> int:
+    def _follow(self, page: Page, anchors: list[links.Anchor], is_list: bool, paged: bool) -> int:
         visit, task, added = page.visit, self._policy.task, 0
         bounds, start = self.bounds(visit.start), visit.start
         shown = task.examples if task.records == "one" else []
@@ -216,6 +228,7 @@ class Navigator:
             prior, reason = links.link_prior(anchor, card=card, like_example=alike, goal=self._goal)
             prior *= 1 if is_list else 0.9
             lead = visit.lead(anchor.url, "card" if card else "link", reason, prior, route)
+            lead.item = card or (paged and not page.cards.urls and not anchor.furniture)
             if card or visit.narrow or anchor.url in bounds.area or self.routes.record(lead).useful:
                 added += self._admit(lead)
             elif not anchor.furniture:

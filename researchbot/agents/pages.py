@@ -41,6 +41,8 @@ class Visit:
     """Only results and further pages of results are followed from here."""
     guesses: int = 0
     """How many page numbers in a row were guessed to get here."""
+    item: bool = False
+    """A list or a search offers it as one of its entries."""
     post: str | None = None
     useful: bool = False
     gave_rows: bool = False

@@ -116,6 +116,25 @@ async def test_pagination_is_followed_only_when_asked(site, extract):
     assert not [path for path in site.paths if path.startswith("/shop/")]
 
 
+@pytest.mark.parametrize(
+    ("records", "pages", "found"), [("one", 3, 2), ("one", 4, 3), ("one", 7, 5), ("many", 3, 9)]
+)
+async def test_a_small_budget_is_not_spent_on_pagination(site, extract, records, pages, found):
+    site.pages = paged(4) | products(numbered(1, 12))
+    run = await extract(site.url("/list"), records=records, follow=True, budget={"pages": pages})
+    assert prices_of(run.rows) == numbered(1, found) and len(site.paths) == pages
+
+
+async def test_side_links_do_not_hold_up_pagination(site, extract):
+    menu = "".join(f'<a href="/shop/help-{name}">{name}</a>' for name in "abcdefghij")
+    site.pages = products(numbered(1, 4)) | {
+        "/shop/": cards(numbered(1, 2), extra=f'<nav>{menu}</nav><a href="?page=2">Next</a>'),
+        "/shop/?page=2": cards(numbered(3, 4), extra="<span>Next</span>"),
+    }
+    run = await extract(site.url("/shop/"), follow=True, budget={"pages": 6})
+    assert prices_of(run.rows) == numbered(1, 4)
+
+
 @pytest.mark.parametrize("link", ["/gone", "/list", "javascript:void(0)", "#"])
 @pytest.mark.parametrize("broken", [2, 3])
 async def test_a_broken_next_link_is_got_round(site, extract, link, broken):
