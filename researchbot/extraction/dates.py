@@ -14,10 +14,26 @@ _MONTH = (
 )
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?:1[5-9]|2[01])\d\d"
-_UNTIL = r"(?:[-–]| – | to )\d\d?(?:st|nd|rd|th)?"
+_UNTIL = r"(?:[-–]| [-–] | to )\d\d?(?:st|nd|rd|th)?"
+_WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? "
+_THROUGH = rf"(?: ?[-–—] ?| (?:to|until|till|through|bis|au|al) )(?:{_WEEKDAY})?"
+
+
+def _span(month: str) -> str:
+    """A range of days whose first has a month, but leaves the year to the last."""
+    day_first, month_first = rf"{_DAY}(?: of| de)? {month}", rf"{_MONTH} {_DAY}"
+    return (
+        rf"(?P<first>{day_first}|{month_first}|\d\d?\.\d\d?\.(?= ?\D{{1,4}}\d\d?\.\d)){_THROUGH}"
+        rf"(?P<last>(?:(?:{day_first}|{month_first}),? (?:de )?|\d\d?\.\d\d?\.)(?P<year>{_YEAR}))"
+    )
+
+
+_ANY_SPAN = re.compile(r"(?<![\w.])" + _span(r"[^\W\d]{3,12}\.?") + r"(?!\d)", re.IGNORECASE)
 DATE = re.compile(
-    rf"(?<![\w.])(?:(?P<iso>{_YEAR}(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)\d\d?)"
-    rf"|(?P<named>{_DAY}(?:{_UNTIL})?(?: of)?[ -]{_MONTH},?[ -]{_YEAR}"
+    rf"(?<![\w.])(?:{_span(_MONTH)}"
+    rf"|(?P<iso>{_YEAR}(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?)\d\d?)"
+    # In "Week 12 - 20 March 2024" a spaced hyphen parts a name from its date.
+    rf"|(?P<named>(?:^|(?<=: )|(?!{_DAY} - )){_DAY}(?:{_UNTIL})?(?: of)?[ -]{_MONTH},?[ -]{_YEAR}"
     rf"|{_MONTH}[ -]{_DAY}(?:{_UNTIL})?,?[ -]{_YEAR}"
     rf"|\d\d?-{_MONTH}-\d\d|{_YEAR}[ -]{_MONTH}[ -]\d\d?)"
     rf"|(?P<numeric>\d\d?(?:[-/]|\. ?)\d\d?(?:[-/]|\. ?){_YEAR}|\d\d?/\d\d?/\d\d)"
@@ -48,6 +64,13 @@ def read_date(text: str, document: Document | None = None) -> tuple[str, float] 
     elif parts := _SHORT_DOTTED.fullmatch(bare):
         text = parts.expand(r"\1.\2.20\3" if parts[3] < "70" else r"\1.\2.19\3")
     match = DATE.search(text)
+    if span := _ANY_SPAN.search(text):
+        is_first = match is None or span.start() <= match.start()
+        if is_first and (date := _first_day(span, document)):
+            return date, 1.0
+    if match and match["first"]:
+        date = _first_day(match, document)
+        return (date, 1.0) if date else None
     foreign = _FOREIGN.search(text) if match is None or match["month"] else None
     if foreign and (date := _read_foreign(foreign[0], language)):
         return date, 1.0
@@ -62,6 +85,16 @@ def read_date(text: str, document: Document | None = None) -> tuple[str, float] 
     except (ValueError, OverflowError):
         return None
     return found.date().isoformat()[: 7 if match["month"] else 10], certainty
+
+
+def _first_day(span: re.Match[str], document: Document | None) -> str | None:
+    """The start of a range, which is in the year before its end if it runs over New Year."""
+    last = read_date(span["last"], document)
+    for year in (int(span["year"]), int(span["year"]) - 1):
+        first = last and read_date(f"{span['first']} {year}", document)
+        if first and last and len(first[0]) == 10 and first[0] <= last[0]:
+            return first[0]
+    return None
 
 
 def _order(numeric: str, document: Document | None) -> tuple[bool, float]:

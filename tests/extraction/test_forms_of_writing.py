@@ -160,3 +160,30 @@ def test_a_colon_and_dash_end_a_caption():
         "price": "5",
         "maker": "Acme",
     }
+
+
+@pytest.mark.parametrize("html", ["<dl><dt>date<dd>{}</dl>", "<h1>Fair</h1><p>{}</p>"])
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [
+        ("30 March - 2 April 2024", "2024-03-30"),
+        ("March 30 – April 2, 2024", "2024-03-30"),
+        ("Sat 30th Mar to Tue 2nd Apr 2024", "2024-03-30"),
+        ("30.03.–02.04.2024", "2024-03-30"),
+        ("4 - 6 March 2024", "2024-03-04"),
+        ("March 4 - 6, 2024", "2024-03-04"),
+        ("29 February–2 March 2024", "2024-02-29"),
+        ("30 December - 2 January 2025", "2024-12-30"),
+        ("Dec. 30 – Jan. 2, 2025", "2024-12-30"),
+        ("30 December 2024 - 2 January 2025", "2024-12-30"),
+        ("Week 12 - 20 March 2024", "2024-03-20"),
+        ("3 nights - 2 April 2024", "2024-04-02"),
+    ],
+)
+def test_a_range_of_days_gives_its_first(html, text, date):
+    assert one(html.format(text), "date") == {"date": date}
+
+
+@pytest.mark.parametrize("text", ["30. März – 2. April 2024", "du 30 mars au 2 avril 2024"])
+def test_a_range_of_days_in_another_language(text):
+    assert one(f"<dl><dt>date<dd>{text}</dl>", "date") == {"date": "2024-03-30"}
