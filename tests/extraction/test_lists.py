@@ -169,3 +169,22 @@ def test_a_redesigned_list_is_learned_again_from_a_record_it_had():
 )
 def test_fields_are_proposed(html, records, names):
     assert list(propose_fields(page(html), records)) == names
+
+
+SIZES = "<table><tr><th>Size<th>Chest<tr><td>Small<td>90 cm<tr><td>Large<td>110 cm</table>"
+
+
+def test_a_table_among_prose_gives_the_proposed_fields():
+    section = "<div class=part><h2>Part {0}</h2><p>See <a href=/{0}>this</a> and <b>that</b>.</div>"
+    prose = "".join(section.format(number) for number in range(30))
+    links = "<table><tr><td>Prev<td>Up<td>Next<tr><td>Hats<td>Home<td>Shoes</table>"
+    html = f"<h1>Guide</h1>{prose}{SIZES}{links}"
+    proposed = propose_fields(page(html), "many")
+    assert list(proposed) == ["size", "chest"]
+    assert many(html, list(proposed)) == [("Small", "90 cm"), ("Large", "110 cm")]
+
+
+def test_a_small_table_does_not_displace_a_list_of_products():
+    card = "<div class=card><h2><a href=/{0}>Shirt {0}</a></h2><p class=price>${0}.50</p></div>"
+    html = "".join(card.format(number) for number in range(1, 13)) + SIZES
+    assert list(propose_fields(page(html), "many")) == ["name", "price"]
