@@ -155,3 +155,30 @@ def test_a_very_long_page_is_read_in_chunks_until_the_value_is_found():
     assert (result.records[0].values, result.chunks) == ({"capacity": "2 litres"}, 1)
     result = run(f"{filler}{filler}{filler}<p>Capacity: 3 litres", "capacity")
     assert (result.records[0].values, result.chunks) == ({"capacity": "3 litres"}, 3)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<h1>Kettle</h1><img src=kettle.jpg alt=Kettle>",
+        "<img src=logo.png alt=Shop><h1>Kettle</h1><img src=i.png width=16><img src=kettle.jpg>",
+        "<img src=kettle.jpg alt='Kettle, from the side'><h1>Kettle</h1><img src=other.jpg>",
+        "<p>Image: <img src=kettle.jpg></p>",
+        "<h1>Kettle</h1><img src=other.jpg><dl><dt>Image<dd><img src=kettle.jpg></dl><p>Steel",
+        "<meta property=og:image content=kettle.jpg><h1>Kettle</h1><img src=small.jpg alt=Kettle>",
+    ],
+)
+def test_the_picture_of_a_page(html):
+    assert one(html, "image") == {"image": "https://shop.example/kettle.jpg"}
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "<img src=logo.png>",
+        "<img src=t.gif width=1 height=1>",
+        "<div class=related><img src=pan.jpg alt=Pan></div>",
+    ],
+)
+def test_ornaments_and_other_things_are_not_the_picture(rest):
+    assert answer(f"<h1>Kettle</h1>{rest}", "image").value is None
