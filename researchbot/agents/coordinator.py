@@ -144,6 +144,9 @@ class Coordinator:
             if navigator.is_done(visit.url):
                 continue
             if self.fetcher.halted(visit):
+                self._policy.progress.queued = sum(
+                    not navigator.is_done(v.url) for v in visits[at:]
+                )
                 return
             navigator.take(visit)
             self._policy.progress.queued = len(visits) - at - 1
@@ -151,6 +154,7 @@ class Coordinator:
                 v for v in visits[at : at + AHEAD] if v is visit or not navigator.is_done(v.url)
             )
             yield await self._visit(visit, expand=False)
+        self._policy.progress.queued = 0
 
     async def _best_first(self) -> AsyncIterator[Rows]:
         while (visit := self._team.navigator.next_visit(self.fetcher.halted)) is not None:

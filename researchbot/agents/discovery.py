@@ -12,6 +12,7 @@ from researchbot.agents.team import Team
 from researchbot.store.agents.models import Option
 from researchbot.store.archive import Archive
 from researchbot.store.search import search
+from researchbot.text import plural
 
 MAX_HITS = 1_000
 _NEAR = 20
@@ -171,7 +172,7 @@ class Discovery:
         return self._navigator.add(visit)
 
     def _report(self, action: str, found: int, total: int) -> bool:
-        why = f"{found} of the {total} pages that it gave are new, in scope and fit the goal"
+        why = f"it gave {plural(total, 'page')}; new, in scope and fitting the goal: {found:,}"
         self._policy.decide(
             "navigator",
             action,

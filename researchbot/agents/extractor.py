@@ -19,6 +19,7 @@ from researchbot.extraction import (
 )
 from researchbot.extraction.words import shorten
 from researchbot.store.agents.models import Decision, Option
+from researchbot.text import plural
 
 
 class Extractor:
@@ -131,7 +132,7 @@ def _history(rule: Rule) -> str:
     trials = rule.successes + rule.failures
     return (
         f"{rule.describe()} ({rule.origin}): reliability {rule.reliability:.2f}, "
-        f"right {rule.successes} of {trials} times"
+        f"right {rule.successes} of {plural(trials, 'time')}"
     )
 
 

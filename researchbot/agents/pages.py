@@ -10,6 +10,7 @@ from researchbot.agents.links import Anchor, CardKind, Cards, find_anchors, find
 from researchbot.extraction import Document, Extraction, Options, Record, Rule, template_sketch
 from researchbot.store.agents.models import Option
 from researchbot.store.evidence import Capture
+from researchbot.text import plural
 from researchbot.urls import url_key
 
 VisitKind = Literal["listed", "stored", "example", "link", "card", "page", "result", "form", "hop"]
@@ -108,7 +109,7 @@ class Page:
         return template_sketch(self.document)
 
     def describe(self) -> str:
-        return f'"{self.document.title[:80]}", {len(self.document.texts):,} texts'
+        return f'"{self.document.title[:80]}", {plural(len(self.document.texts), "text")}'
 
 
 @dataclass(eq=False)

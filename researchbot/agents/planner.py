@@ -14,6 +14,7 @@ from researchbot.store.agents.episodes import Episodes
 from researchbot.store.agents.memory import StrategyRow, open_memory
 from researchbot.store.agents.models import Choices, Option, Plan, Risk, Step, Strategy
 from researchbot.store.archive import Archive
+from researchbot.text import plural
 from researchbot.urls import typed_url
 
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ class Planner:
             alternatives=plan.alternatives,
             fallback=plan.alternatives[0].name if plan.alternatives else None,
             memory=[
-                f"{row.strategy} on {row.site}: reward {row.reward:.2f} in {row.episodes} episodes"
+                f"{row.strategy} on {row.site}: reward {row.reward:.2f} "
+                f"in {plural(row.episodes, 'episode')}"
                 for row in table
                 if row.signature == plan.signature and row.site in sites
             ][:10],

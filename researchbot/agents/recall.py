@@ -22,6 +22,7 @@ from researchbot.extraction import (
 from researchbot.store.agents.memory import ANY_SITE, Memory, Route, Shelf, StrategyRow, Template
 from researchbot.store.agents.models import Option
 from researchbot.store.evidence import Capture
+from researchbot.text import plural
 
 SIMILAR = 0.6
 """The least likeness of two templates for one to lend its selectors to the other."""
@@ -85,7 +86,7 @@ class Recall:
             "memory",
             "LEARN_EXAMPLES",
             len(taught) / len({name for _, values in shown for name in values}),
-            f"{len(lesson.rules)} selectors fit the examples",
+            f"the examples gave {plural(len(lesson.rules), 'selector')}",
             target=site,
             evidence=[f"{rule.field}: {rule.describe()}" for rule in lesson.rules[:20]],
         )

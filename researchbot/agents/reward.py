@@ -6,6 +6,7 @@ from researchbot.agents.policy import Policy
 from researchbot.agents.team import Team
 from researchbot.store.agents.memory import StrategyRow
 from researchbot.store.agents.models import Episode, Outcome, Reward
+from researchbot.text import plural
 
 _LISTED = 10
 
@@ -70,7 +71,7 @@ def conclude(policy: Policy, team: Team, last_run: Episode | None, *, finished: 
         failed=failed[:_LISTED] + [f"links to {n}" for n, r in links if not r.useful][:_LISTED],
         seconds=round(time.monotonic() - policy.started, 2),
     )
-    why = f"{kept} selectors and {len(links)} kinds of link were kept"
+    why = f"{plural(kept, 'selector')} and {plural(len(links), 'kind')} of link were kept"
     if not taught:
         why = "the episode was stopped before it had taught anything"
     policy.decide(

@@ -8,6 +8,7 @@ from researchbot.agents.pages import site_of
 from researchbot.extraction import Task
 from researchbot.store.agents.memory import ANY_SITE, StrategyRow
 from researchbot.store.agents.models import Option, Strategy
+from researchbot.text import plural
 
 GOOD_ENOUGH = 0.6
 """While the best strategy earns this, no other is tried: a weekly job should stay as it is."""
@@ -56,11 +57,12 @@ def rank(
         if episodes:
             reward = sum(row.reward * row.episodes for row in own) / episodes
             prior = (prior + 3 * episodes * reward) / (1 + 3 * episodes)
-            reason += f"; it earned {reward:.2f} in {episodes} episodes here"
+            reason += f"; it earned {reward:.2f} in {plural(episodes, 'episode')} here"
             tried.append(reward)
         elif general:
             prior += 0.1 * (general.reward - prior)
-            reason += f"; it earned {general.reward:.2f} in {general.episodes} episodes elsewhere"
+            runs = plural(general.episodes, "episode")
+            reason += f"; it earned {general.reward:.2f} in {runs} elsewhere"
         scored.append((Option(name=strategy, score=prior, reason=reason), episodes))
     for option, episodes in scored:
         if tried and max(tried) < GOOD_ENOUGH:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from researchbot.agents.pages import Visit, site_of
 from researchbot.store.agents.memory import Route
+from researchbot.text import plural
 
 PROOF = 3
 """A route is passed over once this many of its pages in earlier episodes were all useless."""
@@ -26,9 +27,8 @@ class Routes:
     def count(self, visit: Visit) -> None:
         if visit.route:
             if known := self._known(visit):
-                visit.memory = [
-                    f"{visit.route}: {known.useful} of {known.visits} pages were useful"
-                ]
+                pages = plural(known.visits, "page")
+                visit.memory = [f"{visit.route}: {known.useful:,} of {pages} proved useful"]
             self.counts[site_of(visit.start)].setdefault(visit.route, Route()).visits += 1
 
     def credit(self, visit: Visit) -> None:

@@ -11,6 +11,7 @@ from researchbot.extraction import Record, merge_records, same_value, template_s
 from researchbot.extraction.words import shorten
 from researchbot.store.agents.models import Option
 from researchbot.store.evidence import Capture
+from researchbot.text import plural
 
 MAX_HELD_BYTES = 100 * 2**20
 """Past this, a doubtful page is judged at once, on what is known so far."""
@@ -106,7 +107,7 @@ class Verifier:
             "verifier",
             "HOLD_PAGE" if held else "SKIP_PAGE",
             1 - values / wanted,
-            f"it answers {values} of {wanted} fields about itself",
+            f"it answers {values} of {plural(wanted, 'field')} about itself",
             url=page.url,
             fallback="keep it if pages like it prove to be records" if held else None,
             observation=page.describe(),
@@ -138,7 +139,7 @@ class Verifier:
         fresh = [record for record, old in zip(records, seen, strict=True) if not old]
         if repeats := len(records) - len(fresh):
             self._policy.counts["repeats"] += repeats
-            why = f"{repeats} of its {len(records)} records came from another page already"
+            why = f"{repeats:,} of its {plural(len(records), 'record')} came from another page"
             self._policy.decide("verifier", "DROP_REPEATS", 1.0, why, url=reading.page.url)
         return fresh
 
@@ -185,7 +186,8 @@ class Verifier:
         policy.confidence += sum(scores)
         policy.counts["values"] += len(scores)
         why = (
-            f"{len(scores)} values are of their types and beat their rivals; {len(nulls)} are null"
+            f"{plural(len(scores), 'value')} had the right type and beat all rivals; "
+            f"{plural(len(nulls), 'null')}"
         )
         policy.decide(
             "verifier",

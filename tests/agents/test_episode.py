@@ -1,6 +1,7 @@
 """Listed pages and stored crawls, from the task to the summary and the exit code."""
 
 import json
+import re
 
 import pytest
 
@@ -208,3 +209,17 @@ def test_the_command_prints_records_and_scrapy_writes_a_feed(site, shell, tmp_pa
     )
     assert prices_of(json.loads(out.read_text())) == KETTLES
     assert done.returncode == 1 and "sku is required" in done.stderr
+
+
+async def test_the_trace_counts_one_in_the_singular(site, extract):
+    site.pages = {
+        "/shop/": html("Shop", '<a href="/shop/a">See</a>'),
+        "/shop/a": product("Kettle", "9.00"),
+    }
+    for _ in range(2):
+        run = await extract(site.url("/shop/"), follow=True, fields="price")
+        said = " ".join(step.model_dump_json() for step in run.trace)
+        assert not re.findall(
+            r"(?<![\d.,])1 (?:episode|kind|selector|page|field|value|time)s", said
+        )
+    assert "in 1 episode" in said and "1 kind of link" in said

@@ -67,6 +67,7 @@ async def test_a_stored_list_is_joined_with_its_stored_pages(site, extract, run_
     run = await extract(source=site.url("/shop/"), records="many", fields="name,price,sku")
     assert [row["sku"] for row in run.rows] == ["K-100"] * 3
     assert not site.hits
+    assert run.episode.progress.queued == 0
 
 
 async def test_a_site_with_no_lists_is_read_page_by_page(site, extract):
