@@ -20,38 +20,31 @@ class AddressGuardMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._allow_private = crawler.settings.getbool("ALLOW_PRIVATE_ADDRESSES")
-        self._left_to_proxy: set[str] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
-        host, proxied = host_of(request.url), bool(request.meta.get("proxy"))
-        if proxied and host in self._left_to_proxy:
-            return
-        try:
-            reach = await self._reach(request.url)
-        except FetchError:
-            if not proxied:
-                raise
-            # Often only the proxy can look names up, and each try of ours waits for a timeout.
-            self._left_to_proxy.add(host)
-            return
+        proxied = bool(request.meta.get("proxy"))
+        reach = await self._reach(request.url, may_be_unknown=proxied)
         if reach == "public":
             return
+        host = host_of(request.url)
         if not self._allow_private:
             remedy = "--allow-private on the server, or ALLOW_PRIVATE_ADDRESSES"
             raise FetchError("private", f"{host} is a private address, which needs {remedy}")
         if request.meta["public_only"]:
             raise FetchError("private", f"{host} is a private address, and public_only is set")
-        try:
-            typed = await self._reach(request.meta["typed_url"])
-        except FetchError:
-            typed = "public"
+        typed = await self._reach(request.meta["typed_url"], may_be_unknown=True)
         # Cloud machines keep their credentials at a link-local address, so it is a class apart.
         if typed != reach:
             raise FetchError("private", f"{host} is a {reach} address, and the source is not")
 
-    async def _reach(self, url: str) -> Reach:
-        return await downloader_of(self._crawler).addresses.reach(host_of(url_key(url)))
+    async def _reach(self, url: str, *, may_be_unknown: bool) -> Reach:
+        try:
+            return await downloader_of(self._crawler).addresses.reach(host_of(url_key(url)))
+        except FetchError:
+            if may_be_unknown:  # Behind a proxy, often only the proxy can look names up.
+                return "public"
+            raise
