@@ -125,3 +125,8 @@ class Reading:
     @property
     def records(self) -> list[Record]:
         return self.extraction.records
+
+    def teach_nothing(self) -> None:
+        """Keep this page from adding to the site's rules, or counting for or against them."""
+        found = self.extraction
+        found.learned, found.relearned, found.outcomes = [], [], {}

@@ -109,8 +109,7 @@ class Review:
 
     def _withhold(self, reading: Reading, doubts: list[str]) -> None:
         """After a cancel, write nothing that needed approval, and learn nothing from the page."""
-        found = reading.extraction
-        found.learned, found.relearned, found.outcomes = [], [], {}
+        reading.teach_nothing()
         if self._policy.choices.intervention == "strict":
             reading.records.clear()
         for name in doubts:

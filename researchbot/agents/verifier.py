@@ -65,8 +65,7 @@ class Verifier:
         own = [n for n, value in record.values.items() if value is not None and n not in listed]
         if listed and (reading.mode == "hop" or 2 * len(own) <= len(record.answers)):
             reading.records[0] = without(record, listed, _LISTED)
-            reading.extraction.learned, reading.extraction.relearned = [], []
-            reading.extraction.outcomes = {}
+            reading.teach_nothing()
         return own
 
     def _is_proven(self, reading: Reading) -> bool:

@@ -12,8 +12,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from researchbot.store.archive import Archive
 from researchbot.store.files import DamagedError
-from researchbot.store.index import with_index
-from researchbot.store.listings import names_in, stamps
+from researchbot.store.index import stale_files, with_index
 from researchbot.store.registry import Entry, Status, read_batch
 from researchbot.urls import url_key
 
@@ -126,21 +125,9 @@ class Catalogue:
         return with_index(self._archive, "catalogue", _SCHEMA, function)
 
     def _update(self, index: sqlite3.Connection, crawl: str | None) -> None:
-        folder = self._archive.crawls
-        names = (
-            f"{each}/{name}"
-            for each in names_in(folder)
-            if crawl in (None, each)
-            for name in names_in(f"{folder}/{each}")
-            if name.startswith("pages_") and name.endswith(".json")
-        )
-        present = stamps(folder, names)
-        query = "SELECT name, stamp FROM files WHERE instr(name, ?) = 1"
-        known = dict(index.execute(query, (f"{crawl}/" if crawl else "",)))
-        for name in sorted(known.keys() | present.keys()):
-            if present.get(name) != known.get(name):
-                with self._writing, index:
-                    self._take_in(index, name, present.get(name))
+        for name, stamp in stale_files(self._archive, index, crawl).items():
+            with self._writing, index:
+                self._take_in(index, name, stamp)
 
     def _take_in(self, index: sqlite3.Connection, name: str, stamp: str | None) -> None:
         if index.execute("SELECT 1 FROM files WHERE name=? AND stamp=?", (name, stamp)).fetchall():

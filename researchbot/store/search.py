@@ -8,7 +8,6 @@ in the registry files that have changed, so the first one after a large crawl is
 """
 
 import json
-import os
 import re
 import sqlite3
 from collections.abc import Sequence
@@ -21,7 +20,7 @@ from researchbot.errors import UsageError
 from researchbot.store.archive import Archive
 from researchbot.store.evidence import Evidence
 from researchbot.store.files import DamagedError
-from researchbot.store.index import with_index
+from researchbot.store.index import stale_files, with_index
 from researchbot.store.registry import read_batch
 
 MAX_QUERY_CHARS = 1_000
@@ -89,24 +88,10 @@ def update_index(archive: Archive) -> None:
         with_index(archive, "search", _SCHEMA, lambda index: _update(archive, index))
 
 
-def _stale(archive: Archive, index: sqlite3.Connection) -> dict[str, str | None]:
-    """Return the registry files that differ from the index, each with its stamp if it exists."""
-    present = {}
-    for crawl in os.scandir(archive.crawls):
-        for file in os.scandir(crawl) if crawl.is_dir() else ():
-            if file.name.startswith("pages_") and file.name.endswith(".json"):
-                stat = file.stat()
-                stamp = f"{stat.st_mtime_ns} {stat.st_size} {stat.st_ino}"
-                present[f"{crawl.name}/{file.name}"] = stamp
-    known = dict(index.execute("SELECT name, stamp FROM files"))
-    names = sorted(known.keys() | present.keys())
-    return {name: present.get(name) for name in names if present.get(name) != known.get(name)}
-
-
 def _update(archive: Archive, index: sqlite3.Connection) -> None:
-    if _stale(archive, index):
+    if stale_files(archive, index):
         with archive.lock("search"):
-            for name, stamp in _stale(archive, index).items():
+            for name, stamp in stale_files(archive, index).items():
                 with index:
                     _take_in(archive, index, name, stamp)
 
