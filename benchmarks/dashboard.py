@@ -29,14 +29,14 @@ from urllib.request import ProxyHandler, Request, build_opener
 import psutil
 
 from benchmarks.harness import free_port, nginx, researchbot, start_server
+from researchbot.archive.checks import Check, Checks
+from researchbot.archive.crawl_state import CrawlState, StateFiles
+from researchbot.archive.evidence import Capture, Evidence
+from researchbot.archive.registry import BATCH_SIZE, Entry, Registry, Version
+from researchbot.notify.outbox import Issue, Outbox
 from researchbot.reading import Page
-from researchbot.store.archive import Archive
-from researchbot.store.checks import Check, Checks
-from researchbot.store.evidence import Capture, Evidence
-from researchbot.store.outbox import Issue, Outbox
-from researchbot.store.registry import BATCH_SIZE, Entry, Registry, Version
-from researchbot.store.sources import Source, Sources
-from researchbot.store.state import CrawlState, StateFiles
+from researchbot.sources.collection import Source, Sources
+from researchbot.store.folder import Archive
 from researchbot.times import now
 from researchbot.urls import source_hash
 

@@ -17,14 +17,14 @@ from statistics import mean, median
 
 from scrapy.crawler import AsyncCrawlerProcess
 
-from researchbot.launch import drive, project_settings, run_spider
-from researchbot.simulator.markup import shop_pages
+from researchbot.archive.registry import BATCH_SIZE, Entry, Registry, Version
+from researchbot.archive.search import search, update_index
+from researchbot.runtime.launch import drive, project_settings, run_spider
+from researchbot.simulator.pages import shop_pages
 from researchbot.simulator.server import serving
 from researchbot.simulator.shop import FIELDS, Shop
 from researchbot.simulator.trials import breadth_first, simulate
-from researchbot.store.archive import Archive
-from researchbot.store.registry import BATCH_SIZE, Entry, Registry, Version
-from researchbot.store.search import search, update_index
+from researchbot.store.folder import Archive
 from researchbot.times import now
 
 EPISODES = 10

@@ -17,8 +17,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from researchbot.store.archive import Archive
-from researchbot.store.sources import Source, Sources
+from researchbot.sources.collection import Source, Sources
+from researchbot.store.folder import Archive
 
 PARAGRAPH = "<p>Rule {} of the harbour says where <a href='/map'>boats</a> may moor, and when.</p>"
 

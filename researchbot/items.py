@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from researchbot.archive.evidence import Capture
+from researchbot.archive.registry import Entry, Status
 from researchbot.network.failures import FetchError
-from researchbot.store.evidence import Capture
-from researchbot.store.registry import Entry, Status
 
 
 @dataclass(repr=False)
-class Visit:
+class Download:
     """A URL of a crawl with what its request brought: a response, a redirect or an error."""
 
     entry: Entry

@@ -45,7 +45,7 @@ REMOTE_CONTROL_ENABLED = False
 # No Accept-Language: an archive should hold what the site serves by default.
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 LOG_LEVEL = "WARNING"
-LOG_FORMATTER = "researchbot.logs.LogFormatter"
+LOG_FORMATTER = "researchbot.runtime.logs.LogFormatter"
 WARN_ON_GENERATOR_RETURN_VALUE = False  # The check parses each callback's source.
 FEED_EXPORT_ENCODING = "utf-8"
 

@@ -15,7 +15,7 @@ import pytest
 import pytest_twisted
 from click.testing import CliRunner
 
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 from researchbot.urls import is_ip
 from researchbot.workers import pool
 from tests.support.services import RedisServer
@@ -80,7 +80,7 @@ def run_spider(archive):
     from scrapy.crawler import AsyncCrawlerRunner
     from scrapy.utils.defer import deferred_from_coro
 
-    from researchbot import launch
+    from researchbot.runtime import launch
 
     def run(spider, **given):
         settings = {"RESEARCHBOT_DATA": str(archive.root), "DOWNLOAD_DELAY": 0, "READER_WORKERS": 2}

@@ -13,7 +13,7 @@ from tldextract import TLDExtract
 
 from researchbot.reading import ReadOptions, parse_html
 from researchbot.reading.content.features import Hints
-from researchbot.reading.content.units import Layout
+from researchbot.reading.content.units import PageUnits
 from researchbot.reading.webpage import survey
 
 FOLDS = 5
@@ -30,7 +30,7 @@ class Example:
     domain: str
     body: bytes
     truth: list[str]
-    layout: Layout
+    layout: PageUnits
     hints: Hints
     labels: list[float]
     """For each unit, the share of its words that are main content."""
@@ -61,7 +61,7 @@ def load(folder: Path) -> list[Example]:
         body = gzip.decompress((folder / "html" / f"{path.stem}.html.gz").read_bytes())
         truth = words(record["ground_truth"]["main_content"] or "")
         _, outline, hints = survey(parse_html(body, HEADERS), url, ReadOptions())
-        layout = Layout(outline)
+        layout = PageUnits(outline)
         kind = record["_internal"]["page_type"]["primary"]
         domain = _domains(url).domain or urlsplit(url).netloc or path.stem
         labels = _labels(layout, truth)
@@ -71,7 +71,7 @@ def load(folder: Path) -> list[Example]:
     return examples
 
 
-def _labels(layout: Layout, truth: list[str]) -> list[float]:
+def _labels(layout: PageUnits, truth: list[str]) -> list[float]:
     """Let runs claim stretches of the true text, each stretch once.
 
     Long runs go first. Short ones follow, the nearest to a matched long one first, so that a

@@ -8,7 +8,8 @@ from typing import Any
 from researchbot.agents.discovery import Discovery
 from researchbot.agents.fetching import AHEAD, Fetcher, RejectedError, Web
 from researchbot.agents.harvest import Harvest, Rows
-from researchbot.agents.pages import Page, PageError, Visit, site_of
+from researchbot.agents.memory.models import Episode, Step, StepAction
+from researchbot.agents.pages import PageError, ParsedPage, Visit, site_of
 from researchbot.agents.people import People
 from researchbot.agents.policy import Policy
 from researchbot.agents.review import Review
@@ -17,8 +18,7 @@ from researchbot.agents.stored import StoredCrawl
 from researchbot.agents.team import Team
 from researchbot.errors import ResearchbotError
 from researchbot.extraction import Example
-from researchbot.store.agents.models import Episode, Step, StepAction
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 
 logger = logging.getLogger(__name__)
 _AMPLE = 100
@@ -100,7 +100,7 @@ class Coordinator:
                 shown[page.site].append((page, example))
         return sum(memory.teach(site, pages) for site, pages in shown.items()) > 0
 
-    async def _example_page(self, example: Example) -> Page | None:
+    async def _example_page(self, example: Example) -> ParsedPage | None:
         start = self._stored.start if self._stored else example.url
         visit = Visit(example.url, start, "example", "it shows an example")
         try:

@@ -5,13 +5,13 @@ import re
 from researchbot.agents import forms
 from researchbot.agents.fetching import Fetcher, Web
 from researchbot.agents.links import goal_words, is_chore, stems
-from researchbot.agents.pages import Page, PageError, Visit
+from researchbot.agents.memory.models import Option
+from researchbot.agents.pages import PageError, ParsedPage, Visit
 from researchbot.agents.policy import Policy
 from researchbot.agents.stored import StoredCrawl
 from researchbot.agents.team import Team
-from researchbot.store.agents.models import Option
-from researchbot.store.archive import Archive
-from researchbot.store.search import search
+from researchbot.archive.search import search
+from researchbot.store.folder import Archive
 from researchbot.text import plural
 
 MAX_HITS = 1_000
@@ -107,7 +107,7 @@ class Discovery:
                 found = self._send(page, fillings) or found
         return found
 
-    async def _get(self, visit: Visit) -> Page | None:
+    async def _get(self, visit: Visit) -> ParsedPage | None:
         try:
             page = (
                 None if self._fetcher.halted(visit) else await self._fetcher.get(visit, keep=True)
@@ -118,7 +118,7 @@ class Discovery:
             self._navigator.adopt(page)
         return page
 
-    def _fillings(self, page: Page, search_only: bool) -> list[forms.Filling]:
+    def _fillings(self, page: ParsedPage, search_only: bool) -> list[forms.Filling]:
         values, words = self._policy.task.forms.values, self._words
         fillings = (
             forms.search_for(form, words) if search_only else forms.fill(form, values, words)
@@ -126,7 +126,7 @@ class Discovery:
         )
         return [filling for filling in fillings if filling]
 
-    def _send(self, page: Page, fillings: list[forms.Filling]) -> bool:
+    def _send(self, page: ParsedPage, fillings: list[forms.Filling]) -> bool:
         policy, bounds = self._policy, self._navigator.bounds(page.visit.start)
         for filling in fillings:
             if filling.form.post and not policy.task.forms.allow_post:

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 
 from researchbot.agents.hops import hop_field
-from researchbot.agents.pages import Mode, Page, Reading
+from researchbot.agents.memory.models import Decision, Option
+from researchbot.agents.pages import Mode, ParsedPage, Reading
 from researchbot.agents.policy import Policy
 from researchbot.extraction import (
     METHODS,
@@ -18,7 +19,6 @@ from researchbot.extraction import (
     settle,
 )
 from researchbot.extraction.words import shorten
-from researchbot.store.agents.models import Decision, Option
 from researchbot.text import plural
 
 
@@ -28,7 +28,7 @@ class Extractor:
         self._scoring: ScoringModel = "pooled"
         self._tools: dict[str, Method] = {}
 
-    def propose(self, page: Page, remembered: dict[str, FieldSpec]) -> dict[str, FieldSpec]:
+    def propose(self, page: ParsedPage, remembered: dict[str, FieldSpec]) -> dict[str, FieldSpec]:
         policy = self._policy
         policy.fields = remembered or propose_fields(page.document, policy.task.records)
         if policy.fields:
@@ -49,7 +49,7 @@ class Extractor:
 
     def read(
         self,
-        page: Page,
+        page: ParsedPage,
         mode: Mode,
         rules: list[Rule],
         only: Collection[str] = (),

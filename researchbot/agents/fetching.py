@@ -7,15 +7,15 @@ from typing import Protocol
 
 from researchbot.agents.links import CardKind
 from researchbot.agents.navigator import Navigator
-from researchbot.agents.pages import Page, PageError, Visit, site_of
+from researchbot.agents.pages import PageError, ParsedPage, Visit, site_of
 from researchbot.agents.people import People
 from researchbot.agents.policy import Policy
 from researchbot.agents.stored import StoredCrawl
-from researchbot.crawling.scope import Scope
+from researchbot.archive.evidence import Capture
 from researchbot.extraction import parse_document
 from researchbot.reading import UnreadableError, read_page
 from researchbot.reading.media import document_kind
-from researchbot.store.evidence import Capture
+from researchbot.sources.scope import Scope
 
 AHEAD = 12
 """How many listed pages are on their way at once."""
@@ -87,7 +87,7 @@ class Fetcher:
                 self._policy.progress.requests += 1
                 self._ahead[visit.key] = asyncio.create_task(self._download(visit))
 
-    async def get(self, visit: Visit, *, keep: bool = False) -> Page:
+    async def get(self, visit: Visit, *, keep: bool = False) -> ParsedPage:
         """Return the page or raise PageError. With `keep`, asking again costs no request."""
         found = self._kept.get(visit.key)
         if first := found is None:
@@ -111,7 +111,7 @@ class Fetcher:
             self._policy.sites[page.site].pages += first
         return page
 
-    def open(self, visit: Visit, capture: Capture) -> Page:
+    def open(self, visit: Visit, capture: Capture) -> ParsedPage:
         try:
             kind = document_kind(capture.body, capture.headers, capture.url)
             if kind != "html":
@@ -119,7 +119,7 @@ class Fetcher:
             document = parse_document(capture.body, capture.headers, capture.url)
         except UnreadableError as error:
             raise PageError(str(error)) from None
-        return Page(visit, capture, document, self._card_kinds[site_of(visit.start)])
+        return ParsedPage(visit, capture, document, self._card_kinds[site_of(visit.start)])
 
     async def approved(self, action: str, target: str, reason: str) -> bool:
         """Record a request that is not for a page, and ask for it if need be."""
@@ -177,7 +177,7 @@ class Fetcher:
         except PageError as error:
             return error
 
-    def _refuse_obstacle(self, page: Page) -> None:
+    def _refuse_obstacle(self, page: ParsedPage) -> None:
         texts, capture = page.document.texts, page.capture
         if len(texts) < 100 and sum(len(text.text) for text in texts) < _SHORT_PAGE:
             read = read_page(capture.body, capture.headers, capture.url)

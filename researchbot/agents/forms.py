@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from researchbot.agents.links import stem, stems
 from researchbot.extraction import Document
-from researchbot.extraction.document import Element
+from researchbot.extraction.dom.document import Element
 from researchbot.extraction.words import name_key
 
 MAX_SUBMISSIONS = 200

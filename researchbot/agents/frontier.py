@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import count
 
+from researchbot.agents.memory.models import Progress
 from researchbot.agents.pages import Visit
-from researchbot.store.agents.models import Progress
 
 _STALE = 0.05
 
 
-class Frontier:
+class VisitQueue:
     def __init__(self, score: Callable[[Visit], float], progress: Progress) -> None:
         self._score = score
         self._progress = progress

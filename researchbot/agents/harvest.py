@@ -6,15 +6,15 @@ from typing import Any
 from researchbot.agents.fetching import Fetcher
 from researchbot.agents.hops import echoes, other_subject
 from researchbot.agents.links import url_shape
-from researchbot.agents.pages import Mode, Page, PageError, Reading, Visit, site_of
+from researchbot.agents.pages import Mode, PageError, ParsedPage, Reading, Visit, site_of
 from researchbot.agents.policy import Policy
 from researchbot.agents.relevance import without
 from researchbot.agents.review import Review
 from researchbot.agents.team import Team
 from researchbot.agents.verifier import MAX_HELD_BYTES
+from researchbot.archive.evidence import Capture
 from researchbot.extraction import Record
 from researchbot.extraction.words import shorten
-from researchbot.store.evidence import Capture
 from researchbot.urls import url_key
 
 Rows = list[dict[str, Any]]
@@ -34,7 +34,7 @@ class Harvest:
         """In a task of lists, the pages that had none. A site with no lists is read by these."""
         self._no_lists_bytes = 0
 
-    async def take(self, page: Page, *, expand: bool) -> Rows:
+    async def take(self, page: ParsedPage, *, expand: bool) -> Rows:
         """Return a page's new rows. With `expand`, its links are queued too."""
         policy, team, many = self._policy, self._team, self._policy.task.records == "many"
         if not policy.fields and (many or not policy.discovers or not page.cards.dominant):
@@ -72,7 +72,7 @@ class Harvest:
             rows += self._rows(reading.page, await self._finish(reading))
         return rows
 
-    def _set_aside(self, page: Page) -> None:
+    def _set_aside(self, page: ParsedPage) -> None:
         if self._policy.sites[page.site].rows or page.visit.kind in ("listed", "page", "form"):
             return
         if self._no_lists_bytes < MAX_HELD_BYTES:
@@ -81,7 +81,7 @@ class Harvest:
         else:
             self._policy.note("Too many pages had no list; `records: one` reads each as a record.")
 
-    def _may_be_one(self, page: Page) -> bool:
+    def _may_be_one(self, page: ParsedPage) -> bool:
         """In a task of many records, a list too thin to read may lead to a page for each."""
         visit = page.visit
         thin = visit.parent is not None and not visit.parent.gave_rows
@@ -92,7 +92,7 @@ class Harvest:
             own = self._team.memory.is_like_example(page)
         return own and not page.cards.dominant and not _has_data_table(page)
 
-    async def _one(self, page: Page) -> tuple[list[Record], list[Record]]:
+    async def _one(self, page: ParsedPage) -> tuple[list[Record], list[Record]]:
         """Return the page's record if it is one, and the same again if it is new."""
         policy, verifier = self._policy, self._team.verifier
         reading = self._read(page, "one")
@@ -117,7 +117,7 @@ class Harvest:
         self._team.memory.absorb(reading)
         return reading.records
 
-    async def _many(self, page: Page) -> tuple[list[Record], list[Record]]:
+    async def _many(self, page: ParsedPage) -> tuple[list[Record], list[Record]]:
         policy, team = self._policy, self._team
         reading = self._read(page, "many")
         records, hops = reading.records, policy.plan.allows("follow-record")
@@ -143,7 +143,7 @@ class Harvest:
             new = [await self._complete(page, record, absent) for record in new]
         return reading.records, new
 
-    async def _complete(self, page: Page, record: Record, absent: Collection[str]) -> Record:
+    async def _complete(self, page: ParsedPage, record: Record, absent: Collection[str]) -> Record:
         """Join a listed record with its own page, if that may add something."""
         eager = self._policy.plan.strategy == "multi-hop-reasoning"
         unsure = [
@@ -180,7 +180,7 @@ class Harvest:
             record = joined
         return await self._chase(own, record) if eager else record
 
-    async def _chase(self, page: Page, record: Record) -> Record:
+    async def _chase(self, page: ParsedPage, record: Record) -> Record:
         """Follow a record's values to the pages that have the rest of it."""
         team, tried = self._team, {page.visit.key}
         record = without(record, echoes(record), "it only repeats another field")
@@ -203,7 +203,7 @@ class Harvest:
                 leads += team.navigator.hops(other, record)
         return record
 
-    async def _hop(self, visit: Visit) -> Page | None:
+    async def _hop(self, visit: Visit) -> ParsedPage | None:
         if self._fetcher.halted(visit):
             return None
         self._team.navigator.take(visit)
@@ -212,10 +212,10 @@ class Harvest:
         except PageError:
             return None
 
-    def _read(self, page: Page, mode: Mode, only: Collection[str] = ()) -> Reading:
+    def _read(self, page: ParsedPage, mode: Mode, only: Collection[str] = ()) -> Reading:
         return self._team.extractor.read(page, mode, self._team.memory.rules_for(page, mode), only)
 
-    def _rows(self, page: Page, records: list[Record]) -> Rows:
+    def _rows(self, page: ParsedPage, records: list[Record]) -> Rows:
         records = [record for record in records if len(record.missing) < len(record.answers)]
         if not records:
             return []
@@ -229,6 +229,6 @@ class Harvest:
         return rows
 
 
-def _has_data_table(page: Page) -> bool:
+def _has_data_table(page: ParsedPage) -> bool:
     """Tell whether the page has a table of several rows that is wider than caption and value."""
     return page.document.tree.css_first("tr + tr + tr > :nth-child(3), thead + tbody") is not None

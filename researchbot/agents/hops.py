@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from researchbot.agents.links import Anchor, is_chore, stems
-from researchbot.agents.pages import Page
+from researchbot.agents.pages import ParsedPage
 from researchbot.extraction import FieldSpec, Record
 from researchbot.extraction.words import name_key, words
 
 _MORE = stems("details specifications specs technical datasheet profile information facts more")
 
 
-def hop_links(page: Page, record: Record) -> Iterator[tuple[Anchor, float, str]]:
+def hop_links(page: ParsedPage, record: Record) -> Iterator[tuple[Anchor, float, str]]:
     """Yield each promising link once, with its score and the reason for it."""
     wanted = {word for name in record.missing for word in stems(name)}
     values = {name_key(value): name for name, value in record.values.items() if value}
@@ -35,7 +35,7 @@ def hop_links(page: Page, record: Record) -> Iterator[tuple[Anchor, float, str]]
         yield anchor, *found
 
 
-def other_subject(record: Record, page: Page, said: Record, sure: float) -> str | None:
+def other_subject(record: Record, page: ParsedPage, said: Record, sure: float) -> str | None:
     """Return what the page that a record links to is about, if that is something else.
 
     `said` is the page's own record. A value with less confidence than `sure` proves nothing.

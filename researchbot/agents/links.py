@@ -8,7 +8,7 @@ from itertools import islice
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from researchbot.extraction import Document, Task
-from researchbot.extraction.document import HEADINGS, Element
+from researchbot.extraction.dom.document import HEADINGS, Element
 from researchbot.extraction.words import words
 from researchbot.reading.links import page_resolver
 from researchbot.urls import MAX_URL_LENGTH, url_key

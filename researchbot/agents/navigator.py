@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
 
 from researchbot.agents import links
-from researchbot.agents.frontier import Frontier
+from researchbot.agents.frontier import VisitQueue
 from researchbot.agents.hops import hop_links
-from researchbot.agents.pages import Page, Visit, site_of
+from researchbot.agents.memory.lessons import Route
+from researchbot.agents.memory.models import Option
+from researchbot.agents.pages import ParsedPage, Visit, site_of
 from researchbot.agents.pagination import Pager, further_pages
 from researchbot.agents.policy import Policy
 from researchbot.agents.routes import PROOF, Routes
-from researchbot.crawling.scope import Scope
-from researchbot.crawling.traps import endless_url
+from researchbot.crawl.traps import endless_url
 from researchbot.extraction import Record
-from researchbot.store.agents.memory import Route
-from researchbot.store.agents.models import Option
+from researchbot.sources.scope import Scope
 from researchbot.urls import url_key
 
 _NARROW_DEPTH = 3
@@ -41,7 +41,7 @@ class Navigator:
         self._goal = links.stems(" ".join(links.goal_words(policy.task)))
         self._bounds: dict[str, Bounds] = {}
         self.routes = Routes(remembered, policy.random)
-        self._frontier = Frontier(self.routes.score, policy.progress)
+        self._frontier = VisitQueue(self.routes.score, policy.progress)
         self._pager = Pager(policy, self._offer)
         self._trusts_memory = True
         self._passed_over: dict[str, Visit] = {}
@@ -91,19 +91,19 @@ class Navigator:
     def is_done(self, url: str) -> bool:
         return url_key(url) in self._frontier.done
 
-    def strike_links(self, page: Page, records: list[Record]) -> None:
+    def strike_links(self, page: ParsedPage, records: list[Record]) -> None:
         """A record's own page has nothing more to give once the record is written."""
         for record in records:
             if record.link and self.bounds(page.visit.start).reaches(record.link):
                 self._frontier.strike(url_key(record.link))
 
-    def adopt(self, page: Page) -> None:
+    def adopt(self, page: ParsedPage) -> None:
         """Take in the place that a start URL redirects to."""
         if page.visit.kind == "listed":
             self.bounds(page.visit.start).area.adopt(page.url)
             self.bounds(page.visit.start).reach.adopt(page.url)
 
-    def arrive(self, page: Page) -> bool:
+    def arrive(self, page: ParsedPage) -> bool:
         """Note where a fetch ended. Return False if it was redirected to a page already read."""
         visit, key = page.visit, url_key(page.url)
         if key == url_key(visit.url):
@@ -124,7 +124,7 @@ class Navigator:
             self._policy.counts["useful"] += 1
             self.routes.credit(each)
 
-    def expand(self, page: Page, records: list[Record], fresh: bool) -> int:
+    def expand(self, page: ParsedPage, records: list[Record], fresh: bool) -> int:
         """Queue what a page links to. `fresh` is whether any of its records was new."""
         visit, many = page.visit, self._policy.task.records == "many"
         self.strike_links(page, records)
@@ -148,7 +148,7 @@ class Navigator:
     def recover(self, visit: Visit, why: str) -> None:
         self._pager.recover(visit, why)
 
-    def hops(self, page: Page, record: Record) -> list[Visit]:
+    def hops(self, page: ParsedPage, record: Record) -> list[Visit]:
         """Return the links of a page that may supply what its record lacks, best first."""
         visits = []
         for anchor, prior, reason in hop_links(page, record):
@@ -201,13 +201,15 @@ class Navigator:
                 return True
         return False
 
-    def _results(self, page: Page, anchors: list[links.Anchor]) -> list[links.Anchor]:
+    def _results(self, page: ParsedPage, anchors: list[links.Anchor]) -> list[links.Anchor]:
         """Of a page of results: its cards, or if it has none the links in its content."""
         if page.cards.urls or page.visit.kind in ("card", "link"):
             return [anchor for anchor in anchors if anchor.url in page.cards.urls]
         return [anchor for anchor in anchors if not anchor.furniture]
 
-    def _follow(self, page: Page, anchors: list[links.Anchor], is_list: bool, paged: bool) -> int:
+    def _follow(
+        self, page: ParsedPage, anchors: list[links.Anchor], is_list: bool, paged: bool
+    ) -> int:
         visit, task, added = page.visit, self._policy.task, 0
         bounds, start = self.bounds(visit.start), visit.start
         shown = task.examples if task.records == "one" else []

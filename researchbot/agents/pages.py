@@ -7,9 +7,9 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from researchbot.agents.links import Anchor, CardKind, Cards, find_anchors, find_cards, lone_hit
+from researchbot.agents.memory.models import Option
+from researchbot.archive.evidence import Capture
 from researchbot.extraction import Document, Extraction, Options, Record, Rule, template_sketch
-from researchbot.store.agents.models import Option
-from researchbot.store.evidence import Capture
 from researchbot.text import plural
 from researchbot.urls import url_key
 
@@ -73,7 +73,7 @@ class Visit:
 
 
 @dataclass(eq=False)
-class Page:
+class ParsedPage:
     visit: Visit
     capture: Capture
     document: Document
@@ -116,7 +116,7 @@ class Page:
 class Reading:
     """What one extraction of a page gave, with the rules and options that it had."""
 
-    page: Page
+    page: ParsedPage
     mode: Mode
     rules: list[Rule]
     options: Options

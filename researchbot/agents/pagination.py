@@ -7,9 +7,9 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from researchbot.agents.links import Anchor
-from researchbot.agents.pages import Page, Visit
+from researchbot.agents.pages import ParsedPage, Visit
 from researchbot.agents.policy import Policy
-from researchbot.extraction.document import Element
+from researchbot.extraction.dom.document import Element
 
 MAX_GUESSES = 3
 
@@ -33,7 +33,12 @@ class Pager:
         self._offer = offer
 
     def turn(
-        self, page: Page, items: list[str], nexts: list[Anchor], numbers: list[Anchor], fresh: bool
+        self,
+        page: ParsedPage,
+        items: list[str],
+        nexts: list[Anchor],
+        numbers: list[Anchor],
+        fresh: bool,
     ) -> None:
         """Queue what follows a page that lists `items`. `fresh` is whether any of them was new."""
         visit = page.visit
@@ -84,7 +89,7 @@ class Pager:
         return offered
 
 
-def further_pages(page: Page) -> tuple[list[Anchor], list[Anchor]]:
+def further_pages(page: ParsedPage) -> tuple[list[Anchor], list[Anchor]]:
     """Return the links that say "next", and those that are page numbers."""
     nexts = [a for a in page.anchors if _says_next(a.element, a.text)]
     for link in page.document.select("link[rel~=next][href]"):
@@ -94,7 +99,7 @@ def further_pages(page: Page) -> tuple[list[Anchor], list[Anchor]]:
     return nexts, numbers
 
 
-def next_control(page: Page) -> Literal["dead", "disabled"] | None:
+def next_control(page: ParsedPage) -> Literal["dead", "disabled"] | None:
     """Of a "next" that led nowhere: whether it is meant to work, or marks the last page."""
     for text in page.document.texts:
         if 2 < len(text.text) < 30 and _NEXT.fullmatch(text.text.casefold()):

@@ -9,11 +9,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.models import Decision, Pause, Verdict
 from researchbot.agents.policy import Policy
 from researchbot.agents.wording import explain
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.agents.models import Decision, Pause, Verdict
 from researchbot.text import printable
 from researchbot.times import now
 

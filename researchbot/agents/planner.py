@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, cast
 
 from researchbot.agents import router
 from researchbot.agents.links import goal_words
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.lessons import StrategyRow, open_memory
+from researchbot.agents.memory.models import Choices, Option, Plan, Risk, Step, Strategy
 from researchbot.agents.policy import Policy
 from researchbot.agents.stored import StoredCrawl
 from researchbot.errors import UsageError
 from researchbot.extraction import METHODS, Method, Task
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.agents.memory import StrategyRow, open_memory
-from researchbot.store.agents.models import Choices, Option, Plan, Risk, Step, Strategy
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 from researchbot.text import plural
 from researchbot.urls import typed_url
 
@@ -55,7 +55,7 @@ def plan_task(
     archive: Archive, task: Task, choices: Choices, settings: "BaseSettings | None" = None
 ) -> Plan:
     """Return the plan that an episode would follow now. Nothing is fetched or written."""
-    from researchbot.launch import project_settings
+    from researchbot.runtime.launch import project_settings
 
     check_task(task, choices)
     sites = router.task_sites(task.urls or [StoredCrawl(archive, task.source or "").start])

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from researchbot.agents.memory.journal import Journal
+from researchbot.agents.memory.models import Decision, Plan, PolicyInput, Role, SiteOutcome
 from researchbot.extraction import FieldSpec, Task
-from researchbot.store.agents.journal import Journal
-from researchbot.store.agents.models import Decision, Plan, PolicyInput, Role, SiteOutcome
 from researchbot.times import now
 
 

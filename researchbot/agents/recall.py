@@ -5,9 +5,12 @@ import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from researchbot.agents.pages import Mode, Page, Reading
+from researchbot.agents.memory.lessons import ANY_SITE, Memory, Route, Shelf, StrategyRow, Template
+from researchbot.agents.memory.models import Option
+from researchbot.agents.pages import Mode, ParsedPage, Reading
 from researchbot.agents.policy import Policy
 from researchbot.agents.relevance import kin_of
+from researchbot.archive.evidence import Capture
 from researchbot.extraction import (
     Example,
     FieldSpec,
@@ -19,9 +22,6 @@ from researchbot.extraction import (
     template_similarity,
     updated_rules,
 )
-from researchbot.store.agents.memory import ANY_SITE, Memory, Route, Shelf, StrategyRow, Template
-from researchbot.store.agents.models import Option
-from researchbot.store.evidence import Capture
 from researchbot.text import plural
 
 SIMILAR = 0.6
@@ -54,7 +54,7 @@ class Recall:
     def example_page(self, site: str, example: Example) -> Capture | None:
         return self._memory.example(site, example.key) if self._memory else None
 
-    def teach(self, site: str, examples: Sequence[tuple[Page, Example]]) -> int:
+    def teach(self, site: str, examples: Sequence[tuple[ParsedPage, Example]]) -> int:
         """Learn a site's examples, unless an earlier episode has. Return the number of rules."""
         policy, task = self._policy, self._policy.task
         shown = [(page.document, example.values) for page, example in examples]
@@ -92,11 +92,11 @@ class Recall:
         )
         return len(lesson.rules)
 
-    def is_like_example(self, page: Page) -> bool:
+    def is_like_example(self, page: ParsedPage) -> bool:
         """Tell whether the page is of a kind that an example showed to be a record's own."""
         return bool(self._own_pages) and kin_of(page) in self._own_pages
 
-    def rules_for(self, page: Page, mode: Mode) -> list[Rule]:
+    def rules_for(self, page: ParsedPage, mode: Mode) -> list[Rule]:
         shelf = self._shelf(page.site, mode)
         if (page.site, mode) not in self._asked:
             self._borrow(page, mode, shelf)
@@ -165,7 +165,9 @@ class Recall:
     def rules(self) -> list[tuple[str, Rule]]:
         return [(site, rule) for (site, _), shelf in self._shelves.items() for rule in shelf.rules]
 
-    def _show_own_pages(self, examples: Sequence[tuple[Page, Example]], rules: list[Rule]) -> bool:
+    def _show_own_pages(
+        self, examples: Sequence[tuple[ParsedPage, Example]], rules: list[Rule]
+    ) -> bool:
         """Tell whether the examples of a task of lists are on their records' own pages."""
         policy = self._policy
         if len({rule.field for rule in rules if rule.locator.card}) < 2:
@@ -201,7 +203,7 @@ class Recall:
     def _templates(self) -> list[Template]:
         return self._memory.templates() if self._memory else []
 
-    def _borrow(self, page: Page, mode: Mode, shelf: Shelf) -> None:
+    def _borrow(self, page: ParsedPage, mode: Mode, shelf: Shelf) -> None:
         """Fill the gaps in a new shelf from the best match: this site's first, then any alike."""
         lacking = set(self._policy.fields) - {rule.field for rule in shelf.rules}
         if not lacking or shelf.episodes:

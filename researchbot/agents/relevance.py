@@ -4,9 +4,9 @@ import re
 from itertools import groupby, islice
 
 from researchbot.agents.links import url_shape
-from researchbot.agents.pages import Page
+from researchbot.agents.pages import ParsedPage
 from researchbot.extraction import Answer, Record
-from researchbot.extraction.document import HEADINGS, Text
+from researchbot.extraction.dom.document import HEADINGS, Text
 from researchbot.extraction.values import read_value
 from researchbot.extraction.words import name_key
 
@@ -16,7 +16,7 @@ _MONEY = re.compile(r"\d[.,]\d\d|[$¢-¥₠-⃀円元]|\b(?:[A-Z]{3}|kr|zł|Kč|
 _ABOUT_THE_PAGE = {"json-ld", "opengraph"}
 
 
-def listed_values(page: Page, record: Record) -> list[str]:
+def listed_values(page: ParsedPage, record: Record) -> list[str]:
     """Return the fields whose values come from the page's cards."""
     document, texts = page.document, page.document.texts
     headline = document.text_of(document.headline) if document.headline else None
@@ -38,7 +38,7 @@ def listed_values(page: Page, record: Record) -> list[str]:
     ]
 
 
-def heads_list(page: Page) -> bool:
+def heads_list(page: ParsedPage) -> bool:
     """Tell whether the headline names the page's cards. Related items have their own heading."""
     headline, cards = page.document.headline, page.cards
     if headline is None or not (cards.dominant or cards.familiar):
@@ -64,7 +64,7 @@ def without(record: Record, names: list[str], why: str) -> Record:
     return record.model_copy(update={"answers": answers})
 
 
-def kin_of(page: Page) -> tuple[str, ...]:
+def kin_of(page: ParsedPage) -> tuple[str, ...]:
     """What pages of one kind share: the shape of the URL, and the place of the headline."""
     headline = page.document.headline
     shape = url_shape(page.url, page.visit.start, varies=True).replace("~", "*")

@@ -4,7 +4,7 @@ import hashlib
 from contextlib import suppress
 from urllib.parse import parse_qsl, urlsplit
 
-from researchbot.agents.pages import Page, Visit
+from researchbot.agents.pages import ParsedPage, Visit
 from researchbot.extraction import Record
 from researchbot.extraction.words import name_key
 from researchbot.urls import url_key
@@ -24,7 +24,7 @@ class Repeats:
         """The list that first had each row with no link."""
         self._last_page: dict[Visit, list[bytes]] = {}
 
-    def of_page(self, page: Page, record: Record) -> bool:
+    def of_page(self, page: ParsedPage, record: Record) -> bool:
         """Tell whether a page's own record was on another page."""
         document = page.document
         self._own_pages.update((page.visit.key, url_key(page.url)))
@@ -32,7 +32,7 @@ class Repeats:
         few = len(record.answers) - len(record.missing) < 2
         return self._met(_digest(page.site, subject, few and document.url, record.values))
 
-    def of_list(self, page: Page, records: list[Record]) -> list[bool]:
+    def of_list(self, page: ParsedPage, records: list[Record]) -> list[bool]:
         """Tell for each of a list's records whether it was on another page."""
         rows = iter(self._of_rows(page, [record for record in records if not record.link]))
         seen = [self._is_known(page, record) if record.link else next(rows) for record in records]
@@ -44,7 +44,7 @@ class Repeats:
                 self._queries.setdefault(key, query)
         return seen
 
-    def _is_known(self, page: Page, record: Record) -> bool:
+    def _is_known(self, page: ParsedPage, record: Record) -> bool:
         if _digest(record.link, record.values) in self._seen:
             return True
         with suppress(ValueError):
@@ -62,7 +62,7 @@ class Repeats:
         telling = len(record.answers) - len(record.missing) > 1
         return telling and other is not None and (other <= query or query <= other)
 
-    def _of_rows(self, page: Page, rows: list[Record]) -> list[bool]:
+    def _of_rows(self, page: ParsedPage, rows: list[Record]) -> list[bool]:
         """Rows may be alike by chance, so it takes a whole page, or most of another list's."""
         keys = [_digest(page.site, row.values) for row in rows]
         if not keys or self._met(_digest(keys)):
@@ -91,7 +91,7 @@ def _hashes(record: Record) -> tuple[int | None, ...]:
     return tuple(hash(name_key(value)) if value else None for value in record.values.values())
 
 
-def _target(page: Page, record: Record) -> tuple[bytes, Query]:
+def _target(page: ParsedPage, record: Record) -> tuple[bytes, Query]:
     """A key for the record's values and for what names it in its link's path; and the query."""
     link = urlsplit(record.link or "")
     parts = [part for part in link.path.split("/") if part and not part.startswith("index.")]

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
+from researchbot.agents.memory.models import Decision, Verdict
 from researchbot.agents.pages import Reading
 from researchbot.agents.people import People
 from researchbot.agents.policy import Policy
 from researchbot.agents.relevance import without
 from researchbot.agents.team import Team
 from researchbot.extraction import Record, given_answer, learn_examples, selector_rule
-from researchbot.store.agents.models import Decision, Verdict
 
 
 class Review:

@@ -2,10 +2,10 @@
 
 import time
 
+from researchbot.agents.memory.lessons import StrategyRow
+from researchbot.agents.memory.models import Episode, Outcome, Reward
 from researchbot.agents.policy import Policy
 from researchbot.agents.team import Team
-from researchbot.store.agents.memory import StrategyRow
-from researchbot.store.agents.models import Episode, Outcome, Reward
 from researchbot.text import plural
 
 _LISTED = 10

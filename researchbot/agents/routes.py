@@ -4,8 +4,8 @@ import random
 from collections import defaultdict
 from collections.abc import Callable
 
+from researchbot.agents.memory.lessons import Route
 from researchbot.agents.pages import Visit, site_of
-from researchbot.store.agents.memory import Route
 from researchbot.text import plural
 
 PROOF = 3

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from researchbot.agents.pages import PageError
-from researchbot.crawling.scope import Scope
-from researchbot.store.archive import Archive
-from researchbot.store.evidence import Capture, Evidence
+from researchbot.archive.evidence import Capture, Evidence
+from researchbot.archive.lookup import select_crawls
+from researchbot.archive.registry import Registry
+from researchbot.sources.scope import Scope
 from researchbot.store.files import DamagedError
-from researchbot.store.lookup import select_crawls
-from researchbot.store.registry import Registry
+from researchbot.store.folder import Archive
 from researchbot.urls import typed_url, url_key
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 from researchbot.agents.extractor import Extractor
+from researchbot.agents.memory.lessons import Memory
 from researchbot.agents.navigator import Navigator
 from researchbot.agents.planner import Planner
 from researchbot.agents.policy import Policy
 from researchbot.agents.recall import Recall
 from researchbot.agents.verifier import Verifier
-from researchbot.store.agents.memory import Memory
 
 
 @dataclass

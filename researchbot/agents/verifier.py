@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from researchbot.agents.pages import Page, Reading, Visit
+from researchbot.agents.memory.models import Option
+from researchbot.agents.pages import ParsedPage, Reading, Visit
 from researchbot.agents.policy import Policy
 from researchbot.agents.relevance import heads_list, kin_of, listed_values, without
 from researchbot.agents.repeats import Repeats
+from researchbot.archive.evidence import Capture
 from researchbot.extraction import Record, merge_records, same_value, template_similarity
 from researchbot.extraction.words import shorten
-from researchbot.store.agents.models import Option
-from researchbot.store.evidence import Capture
 from researchbot.text import plural
 
 MAX_HELD_BYTES = 100 * 2**20
@@ -78,7 +78,7 @@ class Verifier:
             return False
         return any(template_similarity(reading.page.sketch, each) >= _SAME for each in kin.sketches)
 
-    def judge(self, page: Page, values: int) -> bool:
+    def judge(self, page: ParsedPage, values: int) -> bool:
         """Tell whether a page that was come upon is a record. A doubtful one is held back."""
         kin, wanted = self._kins[kin_of(page)], len(self._policy.fields)
         kin.pages += 1
@@ -172,7 +172,7 @@ class Verifier:
                 )
         return joined
 
-    def accept(self, page: Page, records: list[Record]) -> int:
+    def accept(self, page: ParsedPage, records: list[Record]) -> int:
         """Count records that are about to be written."""
         policy = self._policy
         site = policy.sites[page.site]

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from researchbot.agents.memory.models import Decision, Episode, SiteOutcome
 from researchbot.agents.pages import site_of
 from researchbot.agents.policy import Policy
-from researchbot.store.agents.models import Decision, Episode, SiteOutcome
 from researchbot.text import plural, printable
 from researchbot.times import show_time
 

@@ -1,4 +1,4 @@
-"""Two readings of a page in, a verdict and a diff out; and when to look again. No I/O."""
+"""Two readings of a page in, a verdict and a diff out. No I/O."""
 
 from researchbot.changes.comparison import compare
 from researchbot.changes.model import Comparison, Noise, Passage, Rules, Verdict

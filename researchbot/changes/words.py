@@ -12,28 +12,28 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"(?:\d+(?:[.,:/-]\d+)+|[^\W{_UNSPACED}]+(?:['’]\w+)?|\S)\s*|\s+")
 
 
-class Span(NamedTuple):
+class WordRun(NamedTuple):
     """A run of words that both texts have, or only one."""
 
     kind: Literal["same", "removed", "added"]
     text: str
 
 
-def word_diff(before: str, after: str) -> list[Span]:
+def word_diff(before: str, after: str) -> list[WordRun]:
     """Spans that spell `before` without the added ones, and `after` without the removed ones."""
     old, new = _words(before), _words(after)
     spans = []
     done = 0
     for left, right in _joined_gaps(old, new):
-        spans.append(Span("same", "".join(old[done : left.start])))
-        spans.append(Span("removed", "".join(old[left.start : left.stop])))
-        spans.append(Span("added", "".join(new[right.start : right.stop])))
+        spans.append(WordRun("same", "".join(old[done : left.start])))
+        spans.append(WordRun("removed", "".join(old[left.start : left.stop])))
+        spans.append(WordRun("added", "".join(new[right.start : right.stop])))
         done = left.stop
-    spans.append(Span("same", "".join(old[done:])))
+    spans.append(WordRun("same", "".join(old[done:])))
     return [span for span in spans if span.text]
 
 
-def abridge(spans: list[Span], context: int = CONTEXT_CHARACTERS) -> list[Span]:
+def abridge(spans: list[WordRun], context: int = CONTEXT_CHARACTERS) -> list[WordRun]:
     """Cut long unchanged runs down to the words next to a difference."""
     short = []
     for index, (kind, text) in enumerate(spans):
@@ -43,11 +43,11 @@ def abridge(spans: list[Span], context: int = CONTEXT_CHARACTERS) -> list[Span]:
             start = text[:head].rsplit(" ", 1)[0] + " " if head else ""
             end = " " + text[-tail:].split(" ", 1)[-1] if tail else ""
             text = f"{start}…{end}"
-        short.append(Span(kind, text))
+        short.append(WordRun(kind, text))
     return short
 
 
-def marked(spans: list[Span]) -> str:
+def marked(spans: list[WordRun]) -> str:
     """The spans in the notation of `git diff --word-diff`: Fee [-10-]{+12+}."""
     forms = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
     return "".join(forms[kind].format(text) for kind, text in spans)

@@ -12,7 +12,7 @@ from researchbot import settings
 from researchbot.cli.common import data_option, json_option, print_json, set_option, spider_settings
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid
 from researchbot.reading import ReadOptions, UnreadableError, read_page, require_converter
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 
 _FILE_NAME = re.compile(r"[./~].*|[^/]*\.(?:x?html?|pdf|txt|md|json|xml|rss|atom)", re.IGNORECASE)
 _NOTES = {
@@ -90,7 +90,7 @@ def _read(name: str) -> tuple[bytes, dict[str, str], str]:
 
 
 def _fetch(url: str, render: bool, chosen: Any) -> tuple[bytes, dict[str, str], str]:
-    from researchbot.launch import launch
+    from researchbot.runtime.launch import launch
     from researchbot.spiders.fetch import FetchSpider
 
     spider = launch(FetchSpider, {"url": url, "render": render}, chosen)

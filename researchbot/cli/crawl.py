@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from researchbot.cli.common import data_option, delay_option, given, set_option, spider_settings
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 
 
 @click.command("crawl")
@@ -28,7 +28,7 @@ def command(
     Run it again to resume a paused crawl, or to refresh a completed one. Options are remembered
     from run to run, except --max-pages-per-run and --force-restart.
     """
-    from researchbot.launch import launch
+    from researchbot.runtime.launch import launch
 
     for name in ("include", "exclude"):
         options[name] = ",".join(options[name]) if options[name] else None

@@ -4,7 +4,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from researchbot.errors import UsageError
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 
 
 @click.command("demo")
@@ -14,8 +14,8 @@ def command(context: click.Context, data: str | None) -> None:
     """Crawl a small site on this machine, change it, and print the one issue."""
     from scrapy.crawler import AsyncCrawlerProcess
 
-    from researchbot.launch import drive, project_settings
-    from researchbot.monitoring.demo import play
+    from researchbot.cli.demo_site import play
+    from researchbot.runtime.launch import drive, project_settings
 
     data = data or context.find_root().params.get("data")
     if data and Archive(data).exists():

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 import click
 
-from researchbot.changes.words import Span, marked
+from researchbot.archive.history import VersionDiff, diff_page
+from researchbot.changes.words import WordRun, marked
 from researchbot.cli.common import data_option, json_option, print_json
 from researchbot.errors import UsageError
-from researchbot.monitoring.history import VersionDiff, diff_page
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 from researchbot.text import plural, printable
 from researchbot.times import parse_time, show_time
 
@@ -52,8 +52,8 @@ def _lines(diff: VersionDiff, with_noise: bool) -> Iterator[str]:
             yield click.style(f"@@ {printable(section) or 'top of the page'} @@", fg="cyan")
         yield ("moved: " if passage.kind == "moved" else "") + _coloured(passage.words)
         if passage.kind == "edited":
-            links = [Span("removed", link) for link in passage.links_removed]
-            links += [Span("added", link) for link in passage.links_added]
+            links = [WordRun("removed", link) for link in passage.links_removed]
+            links += [WordRun("added", link) for link in passage.links_added]
             yield from (f"  link: {_coloured([link])}" for link in links)
     if not diff.passages:
         yield (
@@ -63,13 +63,13 @@ def _lines(diff: VersionDiff, with_noise: bool) -> Iterator[str]:
         )
     if with_noise:
         for one in diff.noise:
-            sides = [Span("removed", one.before), Span("added", one.after)]
+            sides = [WordRun("removed", one.before), WordRun("added", one.after)]
             yield f"noise ({one.reason}): {_coloured([side for side in sides if side.text])}"
     elif diff.noise:
         yield f"Dismissed as noise: {plural(len(diff.noise), 'difference')}; --noise shows them."
 
 
-def _coloured(spans: list[Span]) -> str:
+def _coloured(spans: list[WordRun]) -> str:
     texts = ("\n".join(map(printable, marked([span]).split("\n"))) for span in spans)
     pairs = zip(spans, texts, strict=True)
     return "".join(click.style(text, fg=_COLOURS.get(span.kind)) for span, text in pairs)

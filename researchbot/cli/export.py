@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
+from researchbot.archive.export.writing import Export
+from researchbot.archive.lookup import select_crawls
 from researchbot.cli.common import data_option
 from researchbot.errors import UsageError
-from researchbot.store.archive import Archive
-from researchbot.store.export import Export
 from researchbot.store.files import replacing
-from researchbot.store.lookup import select_crawls
+from researchbot.store.folder import Archive
 from researchbot.times import parse_time
 
 _BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".md": "single", ".txt": "single"}

@@ -12,7 +12,7 @@ from researchbot.cli.common import (
     spider_settings,
 )
 from researchbot.errors import ResearchbotError, UsageError
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 
 _TASK_SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -64,7 +64,7 @@ def command(
     Records go to standard output as JSON lines, unless a file is named. Options replace the keys
     of the same name in a task file.
     """
-    from researchbot.launch import launch
+    from researchbot.runtime.launch import launch
 
     files = [target for target in targets if _is_task_file(target)]
     if len(files) + bool(options["task"]) > 1:
@@ -82,7 +82,7 @@ def command(
         spider = launch("extract", given(**options), settings)
     except ResearchbotError as error:
         if options["episode"]:
-            from researchbot.store.agents.episodes import Episodes
+            from researchbot.agents.memory.episodes import Episodes
 
             with Episodes(archive) as episodes:
                 episodes.fail(options["episode"], str(error))
@@ -109,9 +109,9 @@ def _feed(name: str, overwrite: bool) -> tuple[str, dict[str, Any]]:
 def _print_plan(archive: Archive, arguments: dict[str, Any], settings: Any) -> None:
     from pydantic import ValidationError
 
+    from researchbot.agents.arguments import ExtractArguments
     from researchbot.agents.planner import plan_task
     from researchbot.errors import describe_invalid
-    from researchbot.spiders.extract_options import ExtractArguments
 
     try:
         chosen = ExtractArguments.model_validate(arguments)

@@ -3,6 +3,8 @@ from contextlib import contextmanager
 
 import click
 
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.lessons import ANY_SITE, Memory, open_memory
 from researchbot.agents.pages import site_of
 from researchbot.cli.common import (
     data_option,
@@ -13,10 +15,8 @@ from researchbot.cli.common import (
     spider_settings,
 )
 from researchbot.errors import ResearchbotError, UsageError
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.agents.memory import ANY_SITE, Memory, open_memory
-from researchbot.store.archive import Archive
 from researchbot.store.files import FORMAT_VERSION
+from researchbot.store.folder import Archive
 from researchbot.urls import typed_url
 
 

@@ -11,7 +11,7 @@ from researchbot.cli.common import (
 from researchbot.cli.monitor import monitor, verbose_option
 from researchbot.errors import UsageError
 from researchbot.monitoring.missions import load_mission, mission_names
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 
 
 @click.group("mission")

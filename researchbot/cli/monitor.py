@@ -12,7 +12,7 @@ from researchbot.cli.common import (
     set_option,
     spider_settings,
 )
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 from researchbot.text import printable
 
 force_option = click.option("--force", is_flag=True, help="Check sources that are not due too.")
@@ -52,7 +52,7 @@ def monitor(
     as_json: bool,
     arguments: dict[str, Any],
 ) -> None:
-    from researchbot.launch import launch
+    from researchbot.runtime.launch import launch
 
     quiet = {"PRINT_SUMMARY": False} if as_json else {}
     spider = launch("monitor", arguments, spider_settings(archive, delay, overrides | quiet))

@@ -1,9 +1,9 @@
 import click
 
+from researchbot.archive.lookup import select_crawls
+from researchbot.archive.registry import Entry, Registry
 from researchbot.cli.common import data_option, json_option, print_json, print_table
-from researchbot.store.archive import Archive
-from researchbot.store.lookup import select_crawls
-from researchbot.store.registry import Entry, Registry
+from researchbot.store.folder import Archive
 
 _STATUSES = ("fetched", "redirected", "skipped", "failed", "removed")
 _PRIVATE = {"links", "hops", "passing", "ruled_out"}

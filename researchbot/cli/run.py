@@ -12,7 +12,7 @@ from researchbot.cli.common import (
     set_option,
     spider_settings,
 )
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 from researchbot.text import printable
 
 
@@ -50,8 +50,8 @@ def command(
     from scrapy.crawler import AsyncCrawlerProcess
 
     from researchbot.extensions.report import write_step_summary
-    from researchbot.launch import drive
     from researchbot.monitoring.cycle import Cycle
+    from researchbot.runtime.launch import drive
 
     process = AsyncCrawlerProcess(spider_settings(archive, delay, overrides))
     report = drive(process, lambda runner: Cycle(runner, max_pages).run(given(**options)))

@@ -1,8 +1,8 @@
 import click
 
+from researchbot.archive.search import Hit, search
 from researchbot.cli.common import data_option, json_option, print_json
-from researchbot.store.archive import Archive
-from researchbot.store.search import Hit, search
+from researchbot.store.folder import Archive
 from researchbot.text import printable
 
 
@@ -30,7 +30,7 @@ def command(
         raise click.NoSuchOption(unknown[0])
     sources = None
     if source:
-        from researchbot.store.lookup import select_crawls
+        from researchbot.archive.lookup import select_crawls
 
         sources = [state.source_hash for state in select_crawls(archive, source)]
     hits = search(archive, " ".join(query), limit=limit, sources=sources)

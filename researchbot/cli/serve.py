@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from researchbot.cli.common import data_option, delay_option, set_option
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 
 
 @click.command("serve")

@@ -1,9 +1,9 @@
 import click
 
+from researchbot.archive.checks import Versions
+from researchbot.archive.history import page_history
 from researchbot.cli.common import data_option
-from researchbot.monitoring.history import page_history
-from researchbot.store.archive import Archive
-from researchbot.store.checks import Versions
+from researchbot.store.folder import Archive
 from researchbot.text import printable
 from researchbot.times import now, parse_time, show_time
 

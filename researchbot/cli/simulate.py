@@ -40,8 +40,8 @@ def command(
     """
     from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 
-    from researchbot.launch import drive, project_settings
     from researchbot.network.browser import require_browser
+    from researchbot.runtime.launch import drive, project_settings
     from researchbot.simulator.trials import Report, simulate
 
     settings, chosen = project_settings(overrides), list(dict.fromkeys(scenarios or SCENARIOS))

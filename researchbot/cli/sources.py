@@ -5,15 +5,16 @@ from typing import IO, Any
 
 import click
 
+from researchbot.archive.checks import Check, Checks
 from researchbot.cli.common import data_option, given, json_option, print_json, print_table
 from researchbot.errors import UsageError
 from researchbot.monitoring import managing
 from researchbot.monitoring.overview import SourceStatus, overview, source_status
-from researchbot.store.archive import Archive
-from researchbot.store.checks import Check, Checks
+from researchbot.sources import importing
+from researchbot.sources.collection import KEYS, Sources
+from researchbot.sources.spelling import choice, snake_case
 from researchbot.store.files import dump_yaml
-from researchbot.store.sources import KEYS, Sources
-from researchbot.store.spelling import choice, snake_case
+from researchbot.store.folder import Archive
 from researchbot.text import plural, printable
 from researchbot.times import show_time
 
@@ -229,9 +230,9 @@ def import_list(file: IO[bytes], as_json: bool, archive: Archive, **options: Any
     Options apply to entries that don't say otherwise. Known sources are left as they are.
     """
     name = getattr(file, "name", "-")
-    content = file.read(managing.MAX_IMPORT_BYTES + 1)
+    content = file.read(importing.MAX_IMPORT_BYTES + 1)
     try:
-        report = managing.import_sources(archive, content, PurePath(name).suffix, _values(options))
+        report = importing.import_sources(archive, content, PurePath(name).suffix, _values(options))
     except UsageError as error:
         raise UsageError(f"{name}: {error}") from None
     if as_json:

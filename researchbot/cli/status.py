@@ -1,16 +1,16 @@
 import click
 
+from researchbot.archive.checks import Checks
+from researchbot.archive.crawl_state import CrawlState, is_crawling
+from researchbot.archive.lookup import load_crawls
 from researchbot.cli.common import data_option, json_option, print_json, print_table
 from researchbot.cli.sources import detail, next_check, report_faults
 from researchbot.errors import ResearchbotError
-from researchbot.issues.delivery import GitHubTarget
 from researchbot.monitoring.overview import SourceStatus, overview
-from researchbot.store.archive import Archive
-from researchbot.store.checks import Checks
-from researchbot.store.lookup import load_crawls
-from researchbot.store.outbox import Outbox
+from researchbot.notify.delivery import GitHubTarget
+from researchbot.notify.outbox import Outbox
+from researchbot.store.folder import Archive
 from researchbot.store.runs import Run, recent_runs
-from researchbot.store.state import CrawlState, is_crawling
 from researchbot.text import plural
 from researchbot.times import show_time
 

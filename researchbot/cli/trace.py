@@ -2,13 +2,13 @@ import json
 
 import click
 
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.models import Decision, Episode
 from researchbot.agents.people import give_answer
 from researchbot.agents.wording import explain
 from researchbot.cli.common import data_option, json_option, print_json, print_table
 from researchbot.errors import ResearchbotError, UsageError
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.agents.models import Decision, Episode
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 from researchbot.text import printable
 from researchbot.times import show_time
 

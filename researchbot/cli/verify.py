@@ -1,9 +1,9 @@
 import click
 
+from researchbot.archive.lookup import select_crawls
+from researchbot.archive.verification import verify
 from researchbot.cli.common import data_option, json_option, print_json
-from researchbot.store.archive import Archive
-from researchbot.store.lookup import select_crawls
-from researchbot.store.verification import verify
+from researchbot.store.folder import Archive
 from researchbot.text import plural, printable
 
 

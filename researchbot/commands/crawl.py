@@ -7,7 +7,7 @@ from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 
 from researchbot.errors import ResearchbotError, UsageError, describe_os_error
-from researchbot.launch import drive, run_spider
+from researchbot.runtime.launch import drive, run_spider
 from researchbot.spiders.loader import SPIDERS
 from researchbot.text import printable
 

@@ -15,7 +15,7 @@ from researchbot.errors import ResearchbotError, UsageError
 from researchbot.exporters import existing_header
 
 if TYPE_CHECKING:
-    from researchbot.spiders.base import BaseSpider
+    from researchbot.runtime.spider import BaseSpider
 
 
 def check_feeds(settings: BaseSettings, columns: Iterable[str]) -> None:

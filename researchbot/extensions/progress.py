@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _BAR_SECONDS = 0.2
 
 
-class Progress:
+class ProgressDisplay:
     def __init__(self, interval: float) -> None:
         self._interval = interval
         self._task: asyncio.Task[None] | None = None

@@ -16,7 +16,7 @@ from researchbot.text import printable
 from researchbot.times import now
 
 if TYPE_CHECKING:
-    from researchbot.spiders.base import BaseSpider
+    from researchbot.runtime.spider import BaseSpider
 
 logger = logging.getLogger(__name__)
 

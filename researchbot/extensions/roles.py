@@ -9,12 +9,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from twisted.python.failure import Failure
 
-from researchbot.agents.pages import Page, Reading, Visit
+from researchbot.agents.memory.journal import Journal
+from researchbot.agents.memory.models import Message, Plan, Role
+from researchbot.agents.pages import ParsedPage, Reading, Visit
 from researchbot.agents.team import Team
 from researchbot.errors import UsageError
 from researchbot.signals import agent_message
-from researchbot.store.agents.journal import Journal
-from researchbot.store.agents.models import Message, Plan, Role
 from researchbot.times import now
 
 if TYPE_CHECKING:
@@ -185,7 +185,7 @@ class _Delegate:
     def _ask(self, type_: str, *attachments: Any) -> Any:
         subject = attachments[0] if attachments else None
         subject = subject.page if isinstance(subject, Reading) else subject
-        payload = {"url": subject.url} if isinstance(subject, (Page, Visit)) else {}
+        payload = {"url": subject.url} if isinstance(subject, (ParsedPage, Visit)) else {}
         answers = self._channel.send(
             "coordinator", self._extension.role, type_, payload, attachments
         )

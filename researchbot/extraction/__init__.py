@@ -37,7 +37,7 @@ Several pages. With many records, `record.link` is each one's own page. `merge_r
 records about one thing and settles their conflicts; `same_value` compares two values by type.
 """
 
-from researchbot.extraction.document import Document, parse_document
+from researchbot.extraction.dom.document import Document, parse_document
 from researchbot.extraction.extractor import extract
 from researchbot.extraction.models import (
     METHODS,
@@ -55,16 +55,16 @@ from researchbot.extraction.models import (
     Rule,
     ScoringModel,
 )
-from researchbot.extraction.rulebook import (
+from researchbot.extraction.rules.rulebook import (
     borrowed_rules,
     template_similarity,
     template_sketch,
     updated_rules,
 )
+from researchbot.extraction.rules.teaching import given_answer, learn_examples, selector_rule
 from researchbot.extraction.schema import propose_fields
-from researchbot.extraction.task import Budget, Example, FieldSpec, Forms, Task
-from researchbot.extraction.taskfile import make_task, parse_task
-from researchbot.extraction.teaching import given_answer, learn_examples, selector_rule
+from researchbot.extraction.task.file import make_task, parse_task
+from researchbot.extraction.task.model import Budget, Example, FieldSpec, Forms, Task
 from researchbot.extraction.values import same_value
 from researchbot.extraction.verifier import merge_records, settle
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from researchbot.extraction.document import Document
-from researchbot.extraction.learning import Wanted, places
-from researchbot.extraction.locators import apply, has_same_neighbours, remains
+from researchbot.extraction.dom.document import Document
 from researchbot.extraction.methods import find
 from researchbot.extraction.models import Alternative, Answer, Candidate, Locator, Options, Rule
-from researchbot.extraction.target import Finding, Region, Target, target_for
-from researchbot.extraction.task import FieldSpec
+from researchbot.extraction.rules.learning import Wanted, places
+from researchbot.extraction.rules.locators import apply, has_same_neighbours, remains
+from researchbot.extraction.target import Clue, Region, Target, target_for
+from researchbot.extraction.task.model import FieldSpec
 from researchbot.extraction.traits import standing
 from researchbot.extraction.values import as_written, read_value, value_key
 from researchbot.extraction.verifier import settle
@@ -68,7 +68,7 @@ def answer_all(region: Region, questions: list[Question], options: Options) -> d
     return replies
 
 
-def _familiarity(region: Region, questions: list[Question], by_rule: list[list[Finding]]) -> float:
+def _familiarity(region: Region, questions: list[Question], by_rule: list[list[Clue]]) -> float:
     """From 0 to 1, how much of the template that the rules were learned on is still there."""
     shares = [
         1.0
@@ -100,7 +100,7 @@ def _withdraw_copies(replies: dict[str, Reply]) -> None:
             )
 
 
-def _apply_rules(region: Region, question: Question, options: Options) -> list[Finding]:
+def _apply_rules(region: Region, question: Question, options: Options) -> list[Clue]:
     if question.selector and "selector" in options.methods:
         rules = [question.selector]
     else:
@@ -110,7 +110,7 @@ def _apply_rules(region: Region, question: Question, options: Options) -> list[F
             if ("selector" if rule.locator.kind == "css" else "learned") in options.methods
             and (rule.locator.kind == "css" or rule.locator.card == region.card)
         ]
-    found: list[tuple[Rule, Finding]] = []
+    found: list[tuple[Rule, Clue]] = []
     for rule in sorted(rules, key=lambda rule: (rule.origin != "person", -rule.reliability)):
         sure = [f for r, f in found if r.successes >= 3 and f.score >= 0.95]
         is_agreed = sure and len({finding.raw for _, finding in found}) == 1
@@ -133,7 +133,7 @@ def _apply_rules(region: Region, question: Question, options: Options) -> list[F
 def _answer(
     chunks: list[Region],
     question: Question,
-    found: list[Finding],
+    found: list[Clue],
     options: Options,
     is_familiar: Callable[[], bool],
 ) -> Reply:
@@ -178,7 +178,7 @@ def _answer(
     return reply
 
 
-def _is_restyled_price(region: Region, question: Question, finding: Finding) -> bool:
+def _is_restyled_price(region: Region, question: Question, finding: Clue) -> bool:
     """Whether an amount stands where the price stood, though its tag and class are new."""
     element = finding.element
     if element is None or question.target.kind != "price":
@@ -201,13 +201,13 @@ def _is_proven(rule: Rule) -> bool:
     return rule.successes >= 3 and rule.reliability >= TRUSTED
 
 
-def _proven(question: Question, found: list[Finding]) -> bool:
+def _proven(question: Question, found: list[Clue]) -> bool:
     proven = {rule.id for rule in question.rules if _is_proven(rule)}
     return any(finding.rule_id in proven for finding in found)
 
 
 def _judge_rules(
-    reply: Reply, question: Question, found: list[Finding], candidates: list[Candidate], card: str
+    reply: Reply, question: Question, found: list[Clue], candidates: list[Candidate], card: str
 ) -> None:
     answer = reply.answer
     if answer.value is None:
@@ -232,7 +232,7 @@ def _judge_rules(
             reply.outcomes[rule.id] = False
 
 
-def _seen_before(region: Region, question: Question) -> list[Finding]:
+def _seen_before(region: Region, question: Question) -> list[Clue]:
     """After a redesign, the value that this URL had before shows where the field has gone."""
     document = region.document
     value = next((r.seen[document.url] for r in question.rules if document.url in r.seen), None)
@@ -242,11 +242,11 @@ def _seen_before(region: Region, question: Question) -> list[Finding]:
     # A price that is still on the page may have become the old one.
     score = 0.55 if question.target.kind in ("price", "availability") else 0.85
     score *= standing(region, place.spot.element) if place.spot.element.tag != "title" else 1
-    return [Finding(value, "learned", score, "the value this page had before", machine=True)]
+    return [Clue(value, "learned", score, "the value this page had before", machine=True)]
 
 
 def _typed(
-    findings: list[Finding], target: Target, document: Document, options: Options
+    findings: list[Clue], target: Target, document: Document, options: Options
 ) -> list[Candidate]:
     """The findings that hold a value of the field's type."""
     candidates = []

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from dateutil import parser
 
-from researchbot.extraction.document import Document
+from researchbot.extraction.dom.document import Document
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"

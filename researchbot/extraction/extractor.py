@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from math import log
 
 from researchbot.extraction.answering import Question, Reply, answer_all, questions_for
-from researchbot.extraction.document import HEADINGS, Document
+from researchbot.extraction.dom.document import HEADINGS, Document
 from researchbot.extraction.layouts import DATA, Layout, layouts, layouts_named, lone_cards, sample
-from researchbot.extraction.learning import learn
-from researchbot.extraction.methods.markup import main_link
+from researchbot.extraction.methods.naming import main_link
 from researchbot.extraction.models import Extraction, Options, Record, Relearned, Rule
+from researchbot.extraction.rules.learning import learn
+from researchbot.extraction.rules.teaching import learn_examples
 from researchbot.extraction.target import Region
-from researchbot.extraction.task import FieldSpec
-from researchbot.extraction.teaching import learn_examples
+from researchbot.extraction.task.model import FieldSpec
 from researchbot.extraction.traits import standing
 
 LEARN_FROM = 0.75

@@ -9,11 +9,11 @@ from math import log
 from random import Random
 from typing import TypeVar
 
-from researchbot.extraction.document import HEADINGS, Document
-from researchbot.extraction.embedded import embedded_objects
+from researchbot.extraction.dom.document import HEADINGS, Document
+from researchbot.extraction.dom.embedded import embedded_objects
+from researchbot.extraction.dom.nodes import Element
+from researchbot.extraction.dom.structured import Item, flatten, items, type_of
 from researchbot.extraction.models import Method
-from researchbot.extraction.nodes import Element
-from researchbot.extraction.structured import Item, flatten, items, type_of
 from researchbot.extraction.target import Region
 from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, OTHERS, traits
 from researchbot.reading import table_grid

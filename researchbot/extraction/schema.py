@@ -4,13 +4,13 @@ from collections import Counter
 from math import log
 from typing import NamedTuple
 
-from researchbot.extraction.document import Document
+from researchbot.extraction.dom.document import Document
 from researchbot.extraction.extractor import extract
 from researchbot.extraction.layouts import COLUMNS, ROWS, Layout, layouts
 from researchbot.extraction.methods.labels import captions, pair_for, pair_value
 from researchbot.extraction.models import Options
 from researchbot.extraction.target import Region, target_for
-from researchbot.extraction.task import FieldSpec
+from researchbot.extraction.task.model import FieldSpec
 from researchbot.extraction.traits import CHROME, OTHERS, apart, standing
 from researchbot.extraction.vocabulary import concept_for
 from researchbot.extraction.words import words

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from researchbot.extraction.document import Document
+from researchbot.extraction.dom.document import Document
+from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.models import FieldType
-from researchbot.extraction.nodes import Element
-from researchbot.extraction.target import Finding, Region
+from researchbot.extraction.target import Clue, Region
 
 MAX_SELECTOR_CHARS = 1000
 _ENDING = re.compile(r"::(?:text|attr\(([\w:-]+)\))$")
@@ -25,7 +25,7 @@ def check_selector(selector: str) -> str:
     return selector
 
 
-def select(region: Region, selector: str, type_: FieldType) -> Iterator[Finding]:
+def select(region: Region, selector: str, type_: FieldType) -> Iterator[Clue]:
     """What the selector matches in the region, in page order."""
     ending = _ENDING.search(selector)
     for root in region.roots:
@@ -34,7 +34,7 @@ def select(region: Region, selector: str, type_: FieldType) -> Iterator[Finding]
                 raw = element.get(ending[1])
             else:
                 raw = content(region.document, element, type_)
-            yield Finding(raw, "selector", 0.99, selector, element)
+            yield Clue(raw, "selector", 0.99, selector, element)
 
 
 def content(document: Document, element: Element, type_: FieldType) -> str:

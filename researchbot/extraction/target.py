@@ -8,15 +8,15 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from researchbot.extraction.document import Document
+from researchbot.extraction.dom.document import Document
+from researchbot.extraction.dom.nodes import Element, Text
 from researchbot.extraction.models import FieldType, Method
-from researchbot.extraction.nodes import Element, Text
 from researchbot.extraction.vocabulary import concept_for, ranked
 from researchbot.extraction.words import caption_key, words
 
 if TYPE_CHECKING:
+    from researchbot.extraction.dom.structured import Datum
     from researchbot.extraction.methods.money import Amount
-    from researchbot.extraction.structured import Datum
 
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
@@ -127,7 +127,7 @@ class Region:
 
 
 @dataclass(slots=True)
-class Finding:
+class Clue:
     """A text that may hold a field's value, before its type is checked."""
 
     raw: str

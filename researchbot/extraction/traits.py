@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import lru_cache
 from itertools import takewhile
 
-from researchbot.extraction.nodes import Element
+from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.target import Region
 
 HIDDEN, STRUCK, CHROME, OTHERS, CONTROL = 1, 2, 4, 8, 16

@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 from price_parser import Price
 
 from researchbot.extraction.dates import DATE, read_date
-from researchbot.extraction.document import Document
+from researchbot.extraction.dom.document import Document
 from researchbot.extraction.models import FieldType
 from researchbot.extraction.stock import read_availability
 from researchbot.extraction.words import name_key

@@ -7,14 +7,14 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Request, Response
 
-from researchbot.crawling.scope import Scope
 from researchbot.middlewares.guard import SOURCE_META
 from researchbot.network.browser import Browser
 from researchbot.network.failures import FetchError
+from researchbot.sources.scope import Scope
 from researchbot.urls import host_of, origin_of, url_key
 
 if TYPE_CHECKING:
-    from researchbot.spiders.base import BaseSpider
+    from researchbot.runtime.spider import BaseSpider
 
 MAX_REQUESTS_A_PAGE = 200
 _SCRIPTS_KEPT = 100

@@ -12,11 +12,11 @@ from scrapy.http import Request
 from researchbot.middlewares.guard import SOURCE_META
 from researchbot.network.downloader import downloader_of
 from researchbot.network.failures import FetchError, retry_after
-from researchbot.store.robots import KEEP_SECONDS, RobotsCache
+from researchbot.network.robots_cache import KEEP_SECONDS, RobotsCache
 from researchbot.urls import host_of, origin_of
 
 if TYPE_CHECKING:
-    from researchbot.spiders.base import BaseSpider
+    from researchbot.runtime.spider import BaseSpider
 
 PRODUCT_TOKEN = "researchbot"
 MAX_ROBOTS_BYTES = 512 * 1024

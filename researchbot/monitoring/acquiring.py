@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from researchbot.changes.schedule import is_due, next_check
+from researchbot.archive.checks import Check, Checks, Watch
+from researchbot.archive.crawl_state import CrawlState, StateFiles, is_crawling
+from researchbot.archive.history import diff_versions, say_the_same
+from researchbot.archive.registry import Entry, Registry
 from researchbot.errors import ResearchbotError
-from researchbot.issues import quoting, texts
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import Finding
-from researchbot.monitoring.history import diff_versions, say_the_same
+from researchbot.monitoring.schedule import is_due, next_check
 from researchbot.monitoring.session import Session
-from researchbot.store.checks import Check, Checks, Watch
-from researchbot.store.registry import Entry, Registry
-from researchbot.store.sources import Source, Sources
-from researchbot.store.state import CrawlState, StateFiles, is_crawling
+from researchbot.notify import quoting, texts
+from researchbot.sources.collection import Source, Sources
 from researchbot.times import now
 
 Reason = Literal["new", "paused", "changed", "scheduled"]

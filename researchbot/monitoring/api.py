@@ -10,10 +10,10 @@ from pydantic import BaseModel
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.utils.reactor import is_reactor_installed
 
-from researchbot.launch import project_settings
 from researchbot.monitoring.missions import Mission
 from researchbot.monitoring.session import Session
-from researchbot.spiders.base import BaseSpider
+from researchbot.runtime.launch import project_settings
+from researchbot.runtime.spider import BaseSpider
 
 
 class _NoArguments(BaseModel):

@@ -11,20 +11,20 @@ from pydantic import BaseModel
 from scrapy import Request
 from scrapy.crawler import AsyncCrawlerRunner
 
-from researchbot.changes.schedule import type_rank
+from researchbot.archive.checks import Checks, Watch
+from researchbot.archive.crawl_state import is_crawling
 from researchbot.errors import ResearchbotError
-from researchbot.issues.delivery import deliver_or_explain
-from researchbot.launch import run_spider
 from researchbot.monitoring import acquiring
 from researchbot.monitoring.acquiring import Job, Reason
 from researchbot.monitoring.findings import MonitorReport
 from researchbot.monitoring.session import Session
 from researchbot.monitoring.summary import summarize
+from researchbot.notify.delivery import deliver_or_explain
+from researchbot.runtime.launch import run_spider
+from researchbot.sources.collection import Source, read_source
+from researchbot.sources.priority import type_rank
 from researchbot.spiders.monitor import MonitorSpider
 from researchbot.spiders.site import PageSpider, SiteCrawlSpider
-from researchbot.store.checks import Checks, Watch
-from researchbot.store.sources import Source, read_source
-from researchbot.store.state import is_crawling
 from researchbot.text import plural
 from researchbot.urls import host_of
 

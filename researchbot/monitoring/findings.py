@@ -6,12 +6,12 @@ from http.client import responses
 
 from pydantic import BaseModel
 
+from researchbot.archive.checks import Cause, Check, Watch
+from researchbot.archive.evidence import Capture
+from researchbot.archive.judging import Judgement
 from researchbot.changes import Passage
-from researchbot.changes.schedule import DEGRADED_AFTER
-from researchbot.monitoring.judging import Judgement
-from researchbot.store.checks import Cause, Check, Watch
-from researchbot.store.evidence import Capture
-from researchbot.store.sources import Source
+from researchbot.monitoring.schedule import DEGRADED_AFTER
+from researchbot.sources.collection import Source
 
 GONE_STATUSES = (404, 410)
 _BLOCKED_STATUSES = (401, 402, 403, 406, 407, 429, 451)

@@ -1,8 +1,8 @@
 """Tells a fault of our own, such as a dead network, from faults of the sources."""
 
-from researchbot.issues import texts
 from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.session import Session
+from researchbot.notify import texts
 from researchbot.times import now, show_time
 from researchbot.urls import origin_of
 

@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from researchbot.changes.schedule import DEGRADED_AFTER, INTERVALS, OVERDUE_AFTER
+from researchbot.archive.checks import Check, Checks
+from researchbot.monitoring.schedule import DEGRADED_AFTER, INTERVALS, OVERDUE_AFTER
 from researchbot.monitoring.selection import planned_check
-from researchbot.store.archive import Archive
-from researchbot.store.checks import Check, Checks
-from researchbot.store.sources import Source, Sources
+from researchbot.sources.collection import Source, Sources
+from researchbot.store.folder import Archive
 from researchbot.times import now
 
 Health = Literal["ok", "unchecked", "unacquired", "failing", "degraded", "inactive"]

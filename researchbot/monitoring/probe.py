@@ -7,26 +7,26 @@ from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
+from researchbot.archive.checks import Cause, Check, Checks, Method, Versions
+from researchbot.archive.evidence import Capture, sha256
+from researchbot.archive.judging import Judge, Judgement
+from researchbot.archive.registry import Registry
 from researchbot.changes import Noise
 from researchbot.changes.words import abridge, word_diff
 from researchbot.middlewares.backoff import BUSY_STATUSES
 from researchbot.monitoring.findings import CheckFailedError, Finding
-from researchbot.monitoring.judging import Judge, Judgement
 from researchbot.network.captures import capture_of, header
 from researchbot.network.failures import FetchError, retry_after
 from researchbot.reading import UnreadableError
-from researchbot.store.archive import Archive
-from researchbot.store.checks import Cause, Check, Checks, Method, Versions
-from researchbot.store.evidence import Capture, sha256
+from researchbot.sources.collection import Source
 from researchbot.store.files import DamagedError
-from researchbot.store.registry import Registry
-from researchbot.store.sources import Source
+from researchbot.store.folder import Archive
 from researchbot.times import now
 from researchbot.urls import url_key
 from researchbot.workers import WorkerError
 
 if TYPE_CHECKING:
-    from researchbot.spiders.base import BaseSpider
+    from researchbot.runtime.spider import BaseSpider
 
 MAX_TRUSTED = 9
 MAX_TRUST = timedelta(days=28)

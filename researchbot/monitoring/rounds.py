@@ -5,15 +5,15 @@ from collections import defaultdict, deque
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from researchbot.issues.texts import initial_key
+from researchbot.archive.checks import Check, Checks
+from researchbot.archive.crawl_state import StateFiles
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.outage import Outage
 from researchbot.monitoring.session import Session
 from researchbot.network.failures import FetchError
-from researchbot.store.checks import Check, Checks
-from researchbot.store.sources import Source
-from researchbot.store.state import StateFiles
+from researchbot.notify.texts import initial_key
+from researchbot.sources.collection import Source
 from researchbot.times import now
 from researchbot.urls import host_of
 

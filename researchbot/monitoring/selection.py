@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from researchbot.changes import schedule
-from researchbot.store.sources import Source
+from researchbot.monitoring import schedule
+from researchbot.sources import priority
+from researchbot.sources.collection import Source
 from researchbot.urls import host_of
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -27,13 +28,13 @@ def in_order(sources: Iterable[Source], now: datetime) -> list[Source]:
     """Primary sources first. Within a type, hosts take turns, each with its most pressing."""
 
     def pressure(source: Source) -> tuple[int, datetime]:
-        level = schedule.urgency(source.source_type, source.added_at, now)
-        return schedule.URGENCIES.index(level), source.next_check_after or _NEVER
+        level = priority.urgency(source.source_type, source.added_at, now)
+        return priority.URGENCIES.index(level), source.next_check_after or _NEVER
 
     turns: Counter[tuple[int, str]] = Counter()
 
     def place(source: Source) -> tuple[int, int]:
-        rank = schedule.type_rank(source.source_type)
+        rank = priority.type_rank(source.source_type)
         turns[rank, host_of(source.url)] += 1
         return rank, turns[rank, host_of(source.url)]
 

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from researchbot.archive.checks import Checks
 from researchbot.errors import ResearchbotError
 from researchbot.monitoring.findings import MonitorReport
 from researchbot.monitoring.missions import Mission
-from researchbot.store.archive import Archive
-from researchbot.store.checks import Checks
+from researchbot.notify.outbox import Outbox
+from researchbot.sources.collection import Source, Sources, read_source
 from researchbot.store.files import Lock
-from researchbot.store.outbox import Outbox
-from researchbot.store.sources import Source, Sources, read_source
+from researchbot.store.folder import Archive
 from researchbot.times import now
 
 if TYPE_CHECKING:
-    from researchbot.spiders.base import BaseSpider
+    from researchbot.runtime.spider import BaseSpider
 
 
 class Session:

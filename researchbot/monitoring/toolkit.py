@@ -5,18 +5,18 @@ from contextlib import suppress
 from functools import wraps
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
-from researchbot.changes.schedule import next_check
+from researchbot.archive.checks import Check, Checks, Versions
+from researchbot.archive.evidence import sha256
 from researchbot.errors import UsageError
-from researchbot.issues import quoting, texts
 from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.probe import QUIET_DAYS, Probe
+from researchbot.monitoring.schedule import next_check
 from researchbot.monitoring.selection import in_order, is_due
 from researchbot.monitoring.session import Session
-from researchbot.store.checks import Check, Checks, Versions
-from researchbot.store.evidence import sha256
+from researchbot.notify import quoting, texts
+from researchbot.notify.outbox import Issue
+from researchbot.sources.collection import Source, Sources
 from researchbot.store.files import DamagedError
-from researchbot.store.outbox import Issue
-from researchbot.store.sources import Source, Sources
 from researchbot.text import plural
 from researchbot.times import now, show_time
 
@@ -110,7 +110,7 @@ def create_content_update_issue(session: Session, finding: Finding) -> str:
     check.version = Versions(session.archive).keep(source.source_hash, capture, judgement.page)
     comparison, before = judgement.comparison, watch.baseline if judgement.has_baseline else None
     etag, modified = capture.headers.get("etag"), capture.headers.get("last-modified")
-    update = texts.Update(check, comparison, judgement.content_hash, etag, modified, before)
+    update = texts.PageUpdate(check, comparison, judgement.content_hash, etag, modified, before)
     # Found again after a crash, with another clock on the page, the event has the same name.
     content = comparison.signature if comparison else judgement.content_hash
     if not comparison and judgement.has_baseline:

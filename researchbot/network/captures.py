@@ -2,7 +2,7 @@
 
 from scrapy.http import Response
 
-from researchbot.store.evidence import Capture
+from researchbot.archive.evidence import Capture
 from researchbot.times import now
 
 _SECRET = ("set-cookie", "set-cookie2", "cookie", "authorization", "proxy-authorization")

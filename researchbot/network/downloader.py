@@ -19,7 +19,7 @@ from researchbot.network.hosts import Hosts
 
 if TYPE_CHECKING:
     from researchbot.network.handler import HttpHandler
-    from researchbot.spiders.base import BaseSpider
+    from researchbot.runtime.spider import BaseSpider
 
 
 class PoliteDownloader(Downloader):

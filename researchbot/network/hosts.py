@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from researchbot.network.clocks import HostClock
 from researchbot.network.failures import FetchError
-from researchbot.store.clocks import HostClock
 
 _LONGEST_SHARED_PAUSE = 24 * 3600
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Self, cast
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from researchbot.issues.delivery import deliver_or_explain
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import Finding
+from researchbot.notify.delivery import deliver_or_explain
 
 if TYPE_CHECKING:
     from researchbot.spiders.monitor import MonitorSpider

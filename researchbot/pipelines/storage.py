@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, Self, cast
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
+from researchbot.archive.evidence import Capture, Evidence, sha256
+from researchbot.archive.registry import Entry, Status
+from researchbot.crawl.keeping import Keeper, Kept, ObstacleError, reader_id
 from researchbot.items import CrawledPage
 from researchbot.middlewares.backoff import PASSING_STATUSES
 from researchbot.network.failures import FetchError
 from researchbot.reading import NotAPageError, UnreadableError
-from researchbot.store.evidence import Capture, Evidence, sha256
-from researchbot.store.keeping import Keeper, Kept, ObstacleError, reader_id
-from researchbot.store.registry import Entry, Status
 from researchbot.times import now
 from researchbot.urls import url_key
 from researchbot.workers import WorkerError

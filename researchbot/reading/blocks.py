@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from researchbot.reading.code import code_text
 from researchbot.reading.links import Resolver
-from researchbot.reading.outline import Box, Outline, Run
+from researchbot.reading.outline import Box, Outline, TextRun
 from researchbot.reading.page import GAUGE, Block, Picture
 from researchbot.reading.references import anchor_target
 
@@ -96,7 +96,7 @@ def _gauges(tree: LexborHTMLParser) -> set[str]:
     return set(filter(_ONE_NUMBER.fullmatch, lines))
 
 
-def _tag(run: Run) -> str:
+def _tag(run: TextRun) -> str:
     if run.tag == "p":
         for box in (run.box, run.box.parent):
             if box is not None and box.tag in ("li", "dt", "dd"):
@@ -104,7 +104,7 @@ def _tag(run: Run) -> str:
     return run.tag
 
 
-def _row_text(runs: list[Run]) -> str:
+def _row_text(runs: list[TextRun]) -> str:
     """Join a row's cells. A cell that holds only an icon, such as a tick, says its alternative."""
     cells = (
         " ".join(run.text or "".join(piece[0] for piece in run.pieces) for run in cell).strip()
@@ -113,7 +113,7 @@ def _row_text(runs: list[Run]) -> str:
     return " | ".join(filter(None, cells))
 
 
-def _cell(run: Run) -> Box:
+def _cell(run: TextRun) -> Box:
     box = run.box
     while box.tag not in ("td", "th") and box.parent is not None:
         box = box.parent

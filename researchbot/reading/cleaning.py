@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from researchbot.reading import outline
 from researchbot.reading.code import code_language, code_text, unmarked_code, unmarked_text
 from researchbot.reading.links import Resolver
-from researchbot.reading.outline import BREAK, CODE, HEADINGS, IMAGE, Box, Outline, Piece, Run
+from researchbot.reading.outline import BREAK, CODE, HEADINGS, IMAGE, Box, Outline, Piece, TextRun
 from researchbot.reading.page import UnreadableError
 from researchbot.reading.references import INVISIBLE, anchor_target, image_pieces
 from researchbot.reading.tables import MAX_PADDING, has_header, is_data_table, table_grid
@@ -72,7 +72,7 @@ class _Walk:
         self.box = Box("body", "", None, [], 0)
         self.box.chosen = any(node.tag in ("html", "body") for node in chosen)
         self.boxes = [self.box]
-        self.runs: list[Run] = []
+        self.runs: list[TextRun] = []
         self.pieces: list[Piece] = []
         self.cells: dict[int, Box] = {}
         self.positions = 0
@@ -151,7 +151,7 @@ class _Walk:
         elif tag == "img":
             self.pieces += image_pieces(node, self.resolver, link)
         elif tag == "hr":
-            self._add(Run(self.box, "hr", ""))
+            self._add(TextRun(self.box, "hr", ""))
         elif tag == "math":
             source = node.css_first('annotation[encoding*="tex" i]')
             tex = source.text() if source is not None else node.attributes.get("alttext")
@@ -166,7 +166,7 @@ class _Walk:
         if self.chosen and any(inner.mem_id in self.chosen for inner in node.traverse()):
             self.box.chosen = True
         if text:
-            self._add(Run(self.box, "pre", text, language=code_language(node)))
+            self._add(TextRun(self.box, "pre", text, language=code_language(node)))
 
     def _break(self, marks: int, link: str) -> None:
         pieces = self.pieces
@@ -238,9 +238,9 @@ class _Walk:
                 return
         linked = sum([len(piece[0].strip()) for piece in pieces if piece[2] and not piece[3]])
         tag = self.box.tag
-        self._add(Run(self.box, tag if tag in HEADINGS else "p", text, pieces, linked))
+        self._add(TextRun(self.box, tag if tag in HEADINGS else "p", text, pieces, linked))
 
-    def _add(self, run: Run) -> None:
+    def _add(self, run: TextRun) -> None:
         self.runs.append(run)
         self.box.items.append(run)
 

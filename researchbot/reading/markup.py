@@ -3,7 +3,7 @@
 from researchbot.reading.converters import load_converter
 from researchbot.reading.escaping import escape_label, fenced
 from researchbot.reading.inline import Inline
-from researchbot.reading.outline import BOLD, HEADINGS, Box, Outline, Run
+from researchbot.reading.outline import BOLD, HEADINGS, Box, Outline, TextRun
 from researchbot.reading.verbatim import Verbatim, check_size
 
 _LISTS = frozenset({"ul", "ol", "dl", "menu", "dir"})
@@ -29,7 +29,7 @@ class _Writer:
     def markdown(self, html: str) -> str:
         return self._verbatim.restore(self._convert(html).strip())
 
-    def blocks(self, items: list[Box | Run], *, top: bool = False) -> list[str]:
+    def blocks(self, items: list[Box | TextRun], *, top: bool = False) -> list[str]:
         blocks: list[str] = []
         for item in items:
             if isinstance(item, Box):
@@ -42,7 +42,7 @@ class _Writer:
                 blocks.append(_RULE)
         return blocks
 
-    def _run(self, run: Run) -> str:
+    def _run(self, run: TextRun) -> str:
         if run.tag == "pre":
             return f"<p>{self._verbatim.hold(fenced(run.text, run.language))}</p>"
         if run.tag in HEADINGS:
@@ -107,7 +107,7 @@ class _Writer:
         html = f"<table>{header}<tbody>{body}</tbody></table>"
         return [*captions, self._apart(html) if table.nesting > 1 else html]
 
-    def _cell_html(self, items: list[Box | Run]) -> str:
+    def _cell_html(self, items: list[Box | TextRun]) -> str:
         """Write blocks on the one line that a GFM cell has, with HTML tags for their structure."""
         parts: list[str] = []
         in_text = False
@@ -120,7 +120,7 @@ class _Writer:
                 lines = [self._cell_code(item.text)]
             else:
                 lines = self._cell.lines(item.pieces)
-            textual = isinstance(item, Run) and item.tag != "pre"
+            textual = isinstance(item, TextRun) and item.tag != "pre"
             for line in filter(None, lines):
                 if in_text and textual:
                     parts.append(self._cell.hold("<br>"))
@@ -131,7 +131,7 @@ class _Writer:
     def _nested(self, box: Box) -> str:
         if box.grid is None:
             return self._tagged(box.tag, self._cell_html(box.items))
-        rows: dict[Box | None, list[Box | Run]] = {}
+        rows: dict[Box | None, list[Box | TextRun]] = {}
         for item in box.items:
             rows.setdefault(item.parent if isinstance(item, Box) else None, []).append(item)
         html = [self._tagged("tr", self._cell_html(cells)) for cells in rows.values()]

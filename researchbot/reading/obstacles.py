@@ -8,7 +8,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from researchbot.reading.outline import Box, Outline, Run
+from researchbot.reading.outline import Box, Outline, TextRun
 from researchbot.reading.page import Obstacle
 
 MAX_TEXT = 900
@@ -158,7 +158,7 @@ def _are_names(texts: list[str], obstacle: Obstacle, headings: list[str]) -> boo
     )
 
 
-def _own_runs(outline: Outline) -> list[Run]:
+def _own_runs(outline: Outline) -> list[TextRun]:
     """Return the text that is not the site's menus and footer."""
     outside: set[Box | None] = set()
     for box in outline.boxes:
@@ -169,7 +169,7 @@ def _own_runs(outline: Outline) -> list[Run]:
     return [run for run in outline.runs if run.text and run.box not in outside]
 
 
-def _mostly_links(runs: list[Run]) -> bool:
+def _mostly_links(runs: list[TextRun]) -> bool:
     return sum(run.linked for run in runs) * 2 > sum(len(run.text) for run in runs)
 
 

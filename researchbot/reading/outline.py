@@ -18,7 +18,7 @@ class Box:
     names: str
     """Its role, id and classes, and "hidden" if it is."""
     parent: "Box | None"
-    items: "list[Box | Run]"
+    items: "list[Box | TextRun]"
     """The contents. A box with no counterpart in Markdown shares its parent's list."""
     start: int
     end: int = 0
@@ -38,7 +38,7 @@ class Box:
 
 
 @dataclass(slots=True, eq=False)
-class Run:
+class TextRun:
     """Text with no block boundary in it: a paragraph, a heading, a code block or a rule."""
 
     box: Box
@@ -57,4 +57,4 @@ class Outline:
     """Boxes and runs in document order. The first box is the body."""
 
     boxes: list[Box]
-    runs: list[Run]
+    runs: list[TextRun]

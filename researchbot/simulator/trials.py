@@ -13,12 +13,12 @@ from pydantic import BaseModel
 from scrapy.crawler import AsyncCrawlerRunner
 from selectolax.lexbor import LexborHTMLParser
 
+from researchbot.agents.memory.episodes import Episodes
 from researchbot.errors import ResearchbotError
-from researchbot.launch import run_spider
-from researchbot.simulator.markup import shop_pages, shown_values
+from researchbot.runtime.launch import run_spider
+from researchbot.simulator.pages import shop_pages, shown_values
 from researchbot.simulator.server import serving
 from researchbot.simulator.shop import FIELDS, Product, Scenario, Shop
-from researchbot.store.agents.episodes import Episodes
 
 Rows = Sequence[Mapping[str, Any]]
 

@@ -6,23 +6,23 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from researchbot.agents import wording
+from researchbot.agents.arguments import ExtractArguments
 from researchbot.agents.coordinator import Coordinator
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.journal import Journal
+from researchbot.agents.memory.lessons import open_memory
+from researchbot.agents.memory.models import Choices, Status
 from researchbot.agents.people import People
 from researchbot.agents.planner import check_task
 from researchbot.agents.policy import Policy
 from researchbot.agents.reward import conclude
 from researchbot.agents.stored import StoredCrawl
 from researchbot.agents.team import Team
+from researchbot.agents.web import SpiderWeb
 from researchbot.errors import ResearchbotError, UsageError
 from researchbot.extensions.feeds import RecordFeeds, check_feeds
 from researchbot.extensions.roles import EXTENSIONS, Channel, delegated
-from researchbot.spiders.base import BaseSpider
-from researchbot.spiders.extract_options import ExtractArguments
-from researchbot.spiders.extract_web import SpiderWeb
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.agents.journal import Journal
-from researchbot.store.agents.memory import open_memory
-from researchbot.store.agents.models import Choices, Status
+from researchbot.runtime.spider import BaseSpider
 from researchbot.text import plural
 
 _HEARTBEAT_SECONDS = 0.2

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel
 
+from researchbot.archive.evidence import Capture
 from researchbot.errors import ResearchbotError
 from researchbot.network.captures import capture_of
 from researchbot.network.failures import FetchError
-from researchbot.spiders.base import BaseSpider
-from researchbot.store.evidence import Capture
-from researchbot.store.sources import Source, Sources
+from researchbot.runtime.spider import BaseSpider
+from researchbot.sources.collection import Source, Sources
 from researchbot.urls import typed_url
 
 

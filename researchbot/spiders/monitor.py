@@ -7,17 +7,17 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from researchbot.crawling.options import AnyCase
 from researchbot.errors import ResearchbotError, UsageError
-from researchbot.issues.texts import initial_key
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.missions import load_mission
 from researchbot.monitoring.rounds import Round, acquired, acquisition_news
 from researchbot.monitoring.session import Session
 from researchbot.monitoring.summary import problem_text, summarize
-from researchbot.spiders.base import BaseSpider
-from researchbot.store.sources import Source, Sources
+from researchbot.notify.texts import initial_key
+from researchbot.runtime.spider import BaseSpider
+from researchbot.sources.collection import Source, Sources
+from researchbot.sources.options import AnyCase
 from researchbot.urls import typed_url
 
 _LANES_WITHOUT_DELAY = 8

@@ -9,26 +9,26 @@ from pydantic import AfterValidator
 from scrapy import Request
 from scrapy.http import Response
 
-from researchbot.crawling.admission import asset_kind
-from researchbot.crawling.options import CrawlChoices, PageLimit
+from researchbot.archive.crawl_state import CrawlState
+from researchbot.archive.evidence import Evidence
+from researchbot.archive.registry import Entry
+from researchbot.crawl.acquisition import register_acquisition
+from researchbot.crawl.admission import asset_kind
+from researchbot.crawl.health import Health, start_failure
+from researchbot.crawl.ledger import Ledger, LedgerLostError
+from researchbot.crawl.ledger_sqlite import SqliteLedger
+from researchbot.crawl.lifecycle import Crawl
+from researchbot.crawl.seeding import read_sitemaps
+from researchbot.crawl.summary import summarize
 from researchbot.errors import ResearchbotError
-from researchbot.items import Visit
+from researchbot.items import Download
 from researchbot.middlewares.redirects import redirect_target
 from researchbot.middlewares.robots import robots_rules
 from researchbot.network.captures import capture_of
 from researchbot.network.failures import FetchError, as_fetch_error
-from researchbot.spiders.base import BaseSpider
-from researchbot.spiders.site_health import Health, start_failure
-from researchbot.spiders.site_sitemaps import read_sitemaps
-from researchbot.spiders.site_summary import summarize
-from researchbot.store.acquisition import register_acquisition
-from researchbot.store.crawl import Crawl
-from researchbot.store.evidence import Evidence
-from researchbot.store.ledger import Ledger, LedgerLostError
-from researchbot.store.ledger_sqlite import SqliteLedger
-from researchbot.store.registry import Entry
-from researchbot.store.sources import Source, Sources
-from researchbot.store.state import CrawlState
+from researchbot.runtime.spider import BaseSpider
+from researchbot.sources.collection import Source, Sources
+from researchbot.sources.options import CrawlChoices, PageLimit
 from researchbot.urls import host_of, typed_url
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class SiteCrawlSpider(BaseSpider):
         "CONCURRENT_ITEMS": 1,  # Scrapy starts this many tasks for each response.
         "SCHEDULER": "researchbot.scheduler.FrontierScheduler",
         "ITEM_PIPELINES": {"researchbot.pipelines.storage.MarkdownStoragePipeline": 300},
-        "EXTENSIONS": {"researchbot.extensions.progress.Progress": 500},
+        "EXTENSIONS": {"researchbot.extensions.progress.ProgressDisplay": 500},
     }
     follows_links = True
 
@@ -80,7 +80,7 @@ class SiteCrawlSpider(BaseSpider):
     def _connect(self) -> Ledger:
         name = self.source.source_hash
         if self.settings["REDIS_URL"]:
-            from researchbot.store.ledger_redis import RedisLedger
+            from researchbot.crawl.ledger_redis import RedisLedger
 
             return RedisLedger(self, self.archive, name)
         folder = Path(self.settings["JOBDIR"] or self.archive.jobs / name)
@@ -155,17 +155,17 @@ class SiteCrawlSpider(BaseSpider):
             errback=self._parse_failure,
         )
 
-    def parse(self, response: Response, **_: Any) -> Iterator[Visit]:
-        yield Visit(response.meta["entry"], capture_of(response), redirect_target(response))
+    def parse(self, response: Response, **_: Any) -> Iterator[Download]:
+        yield Download(response.meta["entry"], capture_of(response), redirect_target(response))
 
-    def _parse_failure(self, failure: Any) -> Iterator[Visit]:
+    def _parse_failure(self, failure: Any) -> Iterator[Download]:
         entry, error = failure.request.meta["entry"], as_fetch_error(failure.value)
         if error.kind == "busy" and error.wait and self.health.is_main_host(entry.url):
             self.fail(ResearchbotError(f"{error.reason}; run the crawl again later"))
         if self.stopping:
             self.guarded(lambda: self.crawl.frontier.release(entry.url))
         else:
-            yield Visit(entry, error=error)
+            yield Download(entry, error=error)
 
     def consider_adopting(self, target: str, *, permanent: bool) -> None:
         """Move the scope along with a start URL that redirects within its registered domain.

@@ -1,1 +1,1 @@
-"""The only code that touches the data folder or Redis."""
+"""The data folder, and what every feature stores with: whole files, locks and Redis."""

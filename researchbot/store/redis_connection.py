@@ -44,9 +44,9 @@ class RedisLink:
         # Never the URL, which may hold a password.
         self._name = place.get("path") or f"{place.get('host')}:{place.get('port', 6379)}"
 
-    def script(self, *names: str) -> Any:
-        """Return a Lua script made of these files of the package."""
-        folder = files("researchbot.store") / "lua"
+    def script(self, package: str, *names: str) -> Any:
+        """Return a Lua script made of these files in a package's lua/ folder."""
+        folder = files(package) / "lua"
         return self.server.register_script("".join((folder / n).read_text("utf-8") for n in names))
 
     def call(self, function: Callable[[], T]) -> T:

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from researchbot.store.archive import Archive
 from researchbot.store.files import Lock, write_atomic
+from researchbot.store.folder import Archive
 
 RUNS_KEPT = 200
 

@@ -10,11 +10,11 @@ from fastapi import APIRouter, Body, Depends, Header, HTTPException, Query, Requ
 from fastapi.responses import StreamingResponse
 from pydantic import SkipValidation, ValidationError
 
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.models import ENDED, Choices, Decision, Plan, Verdict
 from researchbot.agents.planner import plan_task
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid
 from researchbot.extraction import Task, make_task
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.agents.models import ENDED, Choices, Decision, Plan, Verdict
 from researchbot.store.files import DamagedError, NewerFormatError
 from researchbot.web.context import Context, EpisodeStore, Limit, Offset, Shared
 from researchbot.web.failures import PROBLEMS

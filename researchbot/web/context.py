@@ -8,14 +8,14 @@ from typing import Annotated, Generic, TypeVar
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel
 
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.archive.catalogue import Catalogue
+from researchbot.archive.search import update_index
 from researchbot.errors import ResearchbotError
-from researchbot.launch import project_settings
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.archive import Archive
-from researchbot.store.catalogue import Catalogue
-from researchbot.store.listings import Listings
-from researchbot.store.search import update_index
+from researchbot.runtime.launch import project_settings
+from researchbot.store.folder import Archive
 from researchbot.web.health import HealthCache
+from researchbot.web.listings import Listings
 from researchbot.web.options import ServerOptions
 from researchbot.web.runner import Runner
 

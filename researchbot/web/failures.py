@@ -7,8 +7,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ValidationError
 
+from researchbot.agents.memory.episodes import NotWaitingError, UnknownEpisodeError
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid, describe_os_error
-from researchbot.store.agents.episodes import NotWaitingError, UnknownEpisodeError
 
 _STATUSES = {UnknownEpisodeError: 404, NotWaitingError: 409, UsageError: 422}
 

@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterable
 
 from researchbot.monitoring.overview import SourceStatus, source_status
-from researchbot.store.archive import Archive
-from researchbot.store.sources import Source
+from researchbot.sources.collection import Source
+from researchbot.store.folder import Archive
 
 _KEEP_SECONDS = 120
 

@@ -9,9 +9,9 @@ import subprocess
 import threading
 from contextlib import suppress
 
+from researchbot.agents.memory.episodes import Episodes, UnknownEpisodeError
 from researchbot.errors import ResearchbotError, describe_os_error
-from researchbot.store.agents.episodes import Episodes, UnknownEpisodeError
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 from researchbot.web.options import ServerOptions
 
 logger = logging.getLogger(__name__)

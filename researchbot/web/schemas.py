@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from researchbot.agents.memory.models import Choices, Decision, Pause, Plan, Progress, Status
 from researchbot.extraction import FieldType, Method, ScoringModel, Task
-from researchbot.store.agents.models import Choices, Decision, Pause, Plan, Progress, Status
 
 
 def plain_name(value: Any) -> Any:

@@ -7,7 +7,7 @@ from types import FrameType
 import uvicorn
 
 from researchbot.errors import ResearchbotError, UsageError
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 from researchbot.web.app import make_app
 from researchbot.web.context import Context
 from researchbot.web.options import ServerOptions

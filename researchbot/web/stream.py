@@ -8,9 +8,9 @@ from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.models import ENDED, Episode, Event
 from researchbot.errors import ResearchbotError
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.agents.models import ENDED, Episode, Event
 from researchbot.web.context import Context
 
 _BATCH = 500

@@ -4,8 +4,8 @@ from itertools import count
 
 import pytest
 
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.agents.models import Decision, Episode
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.models import Decision, Episode
 
 _ARGUMENTS = ("strategy", "mode", "intervention", "memory", "render")
 

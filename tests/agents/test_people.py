@@ -9,11 +9,11 @@ import time
 
 import pytest
 
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.models import Choices
 from researchbot.agents.people import give_answer
 from researchbot.errors import UsageError
 from researchbot.extraction import make_task
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.agents.models import Choices
 from tests.support.shop import KETTLES, cards, prices_of, product, products
 
 EXTRA = '<i class="lot">L-{}</i>'

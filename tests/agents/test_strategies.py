@@ -4,9 +4,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from researchbot.agents.memory.models import STRATEGIES, Choices
 from researchbot.agents.planner import plan_task
 from researchbot.extraction import make_task
-from researchbot.store.agents.models import STRATEGIES, Choices
 from tests.support.shop import KETTLES, cards, html, prices_of, product, products, slug
 from tests.support.site import page, plain, redirect
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from researchbot.store.archive import Archive
+from researchbot.store.folder import Archive
 from tests.conftest import PROJECT
 from tests.support import stored
 from tests.support.services import require

@@ -7,11 +7,11 @@ import pytest
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.utils.defer import deferred_from_coro
 
-from researchbot.launch import project_settings
+from researchbot.archive.checks import Checks
 from researchbot.monitoring.cycle import Cycle
-from researchbot.store.checks import Checks
-from researchbot.store.outbox import Outbox
-from researchbot.store.sources import Source, Sources
+from researchbot.notify.outbox import Outbox
+from researchbot.runtime.launch import project_settings
+from researchbot.sources.collection import Source, Sources
 from researchbot.times import now
 from tests.support.github import GitHub
 from tests.support.site import page

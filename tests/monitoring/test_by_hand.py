@@ -2,9 +2,9 @@
 
 import shutil
 
-from researchbot.store.checks import Versions
-from researchbot.store.sources import Source, Sources, read_source
-from researchbot.store.verification import verify
+from researchbot.archive.checks import Versions
+from researchbot.archive.verification import verify
+from researchbot.sources.collection import Source, Sources, read_source
 from tests.monitoring.test_cycle import add, issues, small_site
 from tests.support.site import page, plain
 

@@ -5,8 +5,8 @@ import shutil
 from datetime import timedelta
 
 from researchbot.monitoring.managing import add_source
-from researchbot.store.outbox import Outbox
-from researchbot.store.sources import Sources
+from researchbot.notify.outbox import Outbox
+from researchbot.sources.collection import Sources
 from researchbot.times import now
 from tests.support.site import Reply, page
 from tests.support.stored import content, snapshot, state

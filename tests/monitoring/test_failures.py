@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 import trustme
 
-from researchbot.store.outbox import Outbox
-from researchbot.store.sources import Sources
+from researchbot.notify.outbox import Outbox
+from researchbot.sources.collection import Sources
 from tests.support.site import Reply, plain, redirect
 
 

@@ -3,7 +3,7 @@
 import json
 from datetime import timedelta
 
-from researchbot.monitoring.history import page_history
+from researchbot.archive.history import page_history
 from researchbot.times import now
 from tests.support.site import page
 

@@ -6,9 +6,9 @@ from collections import Counter
 
 import pytest
 
+from researchbot.archive.checks import Checks
 from researchbot.errors import ResearchbotError
-from researchbot.store.checks import Checks
-from researchbot.store.outbox import Outbox
+from researchbot.notify.outbox import Outbox
 from tests.support.site import Reply, page
 
 SAME = Reply(headers={"ETag": '"a"'})

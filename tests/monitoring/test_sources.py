@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from researchbot.store.outbox import Outbox
-from researchbot.store.sources import Sources, read_source
+from researchbot.notify.outbox import Outbox
+from researchbot.sources.collection import Sources, read_source
 from tests.support.stored import snapshot
 
 URL = "https://port.example/fees"

@@ -5,8 +5,8 @@ from itertools import count
 
 import pytest
 
+from researchbot.archive.checks import Check, Checks
 from researchbot.monitoring import probe
-from researchbot.store.checks import Check, Checks
 from researchbot.times import now
 from tests.support.site import Reply, page, redirect
 from tests.support.stored import snapshot

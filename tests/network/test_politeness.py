@@ -6,7 +6,7 @@ from email.utils import formatdate
 
 import pytest
 
-from researchbot.launch import project_settings
+from researchbot.runtime.launch import project_settings
 from tests.support import stored
 from tests.support.site import Reply, page, plain, redirect
 

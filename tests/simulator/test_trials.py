@@ -4,8 +4,8 @@ import pytest
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.utils.defer import deferred_from_coro
 
-from researchbot.launch import project_settings
-from researchbot.simulator.markup import shop_pages
+from researchbot.runtime.launch import project_settings
+from researchbot.simulator.pages import shop_pages
 from researchbot.simulator.shop import Shop
 from researchbot.simulator.trials import accuracy, breadth_first, simulate
 

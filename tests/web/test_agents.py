@@ -4,9 +4,9 @@ from itertools import takewhile
 
 import psutil
 
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.journal import Journal
 from researchbot.extraction import make_task
-from researchbot.store.agents.episodes import Episodes
-from researchbot.store.agents.journal import Journal
 from researchbot.web import agents
 from tests.support.services import wait_until
 from tests.web.support import Client, refusal

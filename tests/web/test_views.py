@@ -1,8 +1,8 @@
 import json
 import shutil
 
-from researchbot.monitoring.history import page_history
-from researchbot.store.sources import Sources
+from researchbot.archive.history import page_history
+from researchbot.sources.collection import Sources
 from researchbot.urls import source_hash
 from tests.support.stored import snapshot
 from tests.web.support import refusal

@@ -6,15 +6,15 @@ from researchbot.extraction.methods.buying import from_stock_notices
 from researchbot.extraction.methods.codes import from_page_address
 from researchbot.extraction.methods.data import from_data, from_embedded
 from researchbot.extraction.methods.labels import from_columns, from_labels
-from researchbot.extraction.methods.markup import from_markup
 from researchbot.extraction.methods.money import from_amounts
+from researchbot.extraction.methods.naming import from_markup
 from researchbot.extraction.methods.patterns import from_patterns
 from researchbot.extraction.methods.pictures import from_captioned_pictures, from_main_picture
 from researchbot.extraction.methods.titles import from_titles
 from researchbot.extraction.models import Method, Options
-from researchbot.extraction.target import Finding, Region, Target
+from researchbot.extraction.target import Clue, Region, Target
 
-Tool = Callable[[Region, Target], Iterator[Finding]]
+Tool = Callable[[Region, Target], Iterator[Clue]]
 
 _TOOLS: dict[Tool, tuple[Method, ...]] = {
     from_data: ("json-ld", "microdata", "opengraph", "embedded-json"),
@@ -32,9 +32,9 @@ _TOOLS: dict[Tool, tuple[Method, ...]] = {
 }
 
 
-def find(region: Region, target: Target, options: Options) -> list[Finding]:
+def find(region: Region, target: Target, options: Options) -> list[Clue]:
     """What the allowed methods find for the field."""
-    found: list[Finding] = []
+    found: list[Clue] = []
     for tool, names in _TOOLS.items():
         # Scripts can run to megabytes, so they are read only when there is still doubt.
         if tool is from_embedded and not options.verify and any(f.score > 0.8 for f in found):

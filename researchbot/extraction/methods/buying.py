@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from researchbot.extraction.nodes import Element
+from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.stock import BUY, IN_STOCK, OUT_OF_STOCK
-from researchbot.extraction.target import Finding, Region, Target
+from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import CHROME, HIDDEN, OTHERS, apart, nearness
 from researchbot.extraction.words import shorten
 
@@ -22,7 +22,7 @@ _ALONE = re.compile(
 )
 
 
-def from_stock_notices(region: Region, target: Target) -> Iterator[Finding]:
+def from_stock_notices(region: Region, target: Target) -> Iterator[Clue]:
     if target.kind != "availability" or region.cells:
         return
     said = [(t.text, t.parent, t.index) for t in region.texts if 3 <= len(t.text) <= 70]
@@ -47,7 +47,7 @@ def from_stock_notices(region: Region, target: Target) -> Iterator[Finding]:
             # Beside a working button, "sold out" is about a variant, or hidden by a stylesheet.
             score *= 0.5
         raw = state if target.type == "availability" else text
-        yield Finding(raw, "pattern", score, f'the page says "{shorten(text)}"', element)
+        yield Clue(raw, "pattern", score, f'the page says "{shorten(text)}"', element)
 
 
 def _is_status(element: Element) -> bool:

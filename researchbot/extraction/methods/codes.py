@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from researchbot.extraction.target import Finding, Region, Target
+from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import standing
 from researchbot.extraction.words import words
 
@@ -11,7 +11,7 @@ _CODE = re.compile(r"(?=[\w.-]*\d)[A-Za-z0-9][\w.-]{3,28}[A-Za-z0-9]")
 _ID_WORDS = frozenset({"sku", "id", "pid", "productid", "itemid", "code", "number", "product"})
 
 
-def from_page_address(region: Region, target: Target) -> Iterator[Finding]:
+def from_page_address(region: Region, target: Target) -> Iterator[Clue]:
     if target.concept.id != "sku" or region.card:
         return
     document = region.document
@@ -34,10 +34,10 @@ def from_page_address(region: Region, target: Target) -> Iterator[Finding]:
         code = text.text.rpartition(" ")[2] if len(text.text) < 50 else ""
         if len(code) > 4 and is_in_address(code) and code.lower() not in headline:
             score = 0.6 * standing(region, text.parent)
-            yield Finding(code, "pattern", score, "a code that the URL repeats", text.parent)
+            yield Clue(code, "pattern", score, "a code that the URL repeats", text.parent)
     for element in region.elements:
         for name, value in element.attrs.items():
             if value and 4 < len(value) < 30 and is_in_address(value):
                 name = element.get("name") if name == "value" else name
                 if not _ID_WORDS.isdisjoint(words(name)):
-                    yield Finding(value, "pattern", 0.55, f"{name}, which the URL repeats", element)
+                    yield Clue(value, "pattern", 0.55, f"{name}, which the URL repeats", element)

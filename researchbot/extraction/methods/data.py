@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 
-from researchbot.extraction.embedded import embedded_objects
+from researchbot.extraction.dom.embedded import embedded_objects
+from researchbot.extraction.dom.structured import Datum, flatten, microdata, page_data, scalar
 from researchbot.extraction.methods.money import amounts, is_shown_as_former
 from researchbot.extraction.methods.titles import heading_text, rewords_headline, without_site_name
 from researchbot.extraction.stock import read_availability
-from researchbot.extraction.structured import Datum, flatten, microdata, page_data, scalar
-from researchbot.extraction.target import Finding, Region, Target
+from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import STRUCK, traits
 from researchbot.extraction.words import caption_key, name_key
 
@@ -60,15 +60,15 @@ def embedded_data(region: Region) -> list[Datum]:
     return region.embedded
 
 
-def from_data(region: Region, target: Target) -> Iterator[Finding]:
+def from_data(region: Region, target: Target) -> Iterator[Clue]:
     return _match(region, region_data(region), target)
 
 
-def from_embedded(region: Region, target: Target) -> Iterator[Finding]:
+def from_embedded(region: Region, target: Target) -> Iterator[Clue]:
     return _match(region, embedded_data(region), target)
 
 
-def _match(region: Region, data: list[Datum], target: Target) -> Iterator[Finding]:
+def _match(region: Region, data: list[Datum], target: Target) -> Iterator[Clue]:
     """The properties that are named like the field."""
     groups: dict[tuple[str, float], list[Datum]] = defaultdict(list)
     for datum in data:
@@ -98,7 +98,7 @@ def representative(group: list[Datum], target: Target) -> Datum:
     return group[0]
 
 
-def as_finding(region: Region, datum: Datum, target: Target, score: float) -> Finding:
+def as_finding(region: Region, datum: Datum, target: Target, score: float) -> Clue:
     holder, raw = datum.holder, datum.value
     currency = holder.get("priceCurrency") or holder.get("currency") or holder.get("currencyCode")
     if target.kind == "price":
@@ -117,7 +117,7 @@ def as_finding(region: Region, datum: Datum, target: Target, score: float) -> Fi
         score *= 0.6 if rewords_headline(region.document, raw) else 1.0
     elif target.name.lower() == "address" and datum.path[-1] == "streetAddress":
         raw = ", ".join(filter(None, (scalar(holder.get(part)) for part in _ADDRESS_PARTS)))
-    return Finding(
+    return Clue(
         raw,
         datum.method,
         score,

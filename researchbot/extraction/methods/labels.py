@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from researchbot.extraction.document import HEADINGS, STYLING, Document
+from researchbot.extraction.dom.document import HEADINGS, STYLING, Document
+from researchbot.extraction.dom.nodes import Element, Text
 from researchbot.extraction.methods.money import amounts_in, is_current, is_discount, spelled_out
-from researchbot.extraction.nodes import Element, Text
 from researchbot.extraction.selectors import content
-from researchbot.extraction.target import Finding, Region, Target
+from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import CONTROL, HIDDEN, STRUCK, nearness, standing, traits
 from researchbot.extraction.values import CURRENCY, MONEY, currency_name
 from researchbot.extraction.words import shorten
@@ -97,7 +97,7 @@ def pair_for(region: Region, caption: str, text: Text, inline: str) -> Pair:
     return Pair(caption, text, caption_strength(region.document, text))
 
 
-def from_labels(region: Region, target: Target) -> Iterator[Finding]:
+def from_labels(region: Region, target: Target) -> Iterator[Clue]:
     found = []
     for caption, text, inline in captions(region):
         if fit := target.caption_fit(caption):
@@ -116,7 +116,7 @@ def from_labels(region: Region, target: Target) -> Iterator[Finding]:
         yield finding
 
 
-def pair_value(region: Region, pair: Pair, target: Target) -> Finding | None:
+def pair_value(region: Region, pair: Pair, target: Target) -> Clue | None:
     document = region.document
     score, evidence = 0.94 * pair.strength, f'after "{shorten(pair.caption)}"'
     if pair.inline:
@@ -132,7 +132,7 @@ def pair_value(region: Region, pair: Pair, target: Target) -> Finding | None:
             return None
         # With more rows than one, the column is about several things.
         score *= 0.85 if cell.parent and cell.parent.end >= _table_end(cell) else 0.45
-        return Finding(raw, "table", score, f'under "{shorten(pair.caption)}"', cell)
+        return Clue(raw, "table", score, f'under "{shorten(pair.caption)}"', cell)
     else:
         first = _first_text(region, pair.text, target)
         if first is None:
@@ -165,7 +165,7 @@ def pair_value(region: Region, pair: Pair, target: Target) -> Finding | None:
         score *= 0.4
     if traits(element) & STRUCK and target.concept.id != "old price":
         score *= 0.2
-    return Finding(raw, "label", score, evidence, element)
+    return Clue(raw, "label", score, evidence, element)
 
 
 def _first_text(region: Region, caption: Text, target: Target) -> Text | None:
@@ -194,29 +194,27 @@ def _table_end(cell: Element) -> int:
     return next((e.end for e in cell.lineage() if e.tag == "table"), cell.end)
 
 
-def from_columns(region: Region, target: Target) -> Iterator[Finding]:
+def from_columns(region: Region, target: Target) -> Iterator[Clue]:
     """In a table's row, the cell under a heading that names the field."""
     document = region.document
     if target.concept.id == "name":
         # Whatever its heading, the first column of words names the row.
         for heading, cell in region.cells[:2]:
             if cell and re.search(r"[^\W\d]{2}", raw := document.text_of(cell)):
-                yield Finding(raw, "table", 0.5, f'the first column of words, "{heading}"', cell)
+                yield Clue(raw, "table", 0.5, f'the first column of words, "{heading}"', cell)
                 break
     if target.concept.id == "price":
         bare = (cell for heading, cell in region.cells if cell and not heading)
         sums = [cell for cell in bare if MONEY.fullmatch(document.text_of(cell))]
         if len(sums) == 1:
-            yield Finding(document.text_of(sums[0]), "table", 0.7, "the row's only amount", sums[0])
+            yield Clue(document.text_of(sums[0]), "table", 0.7, "the row's only amount", sums[0])
     for heading, cell in region.cells:
         fit = max(target.caption_fit(part) for part in (heading, heading.rpartition(" / ")[2]))
         if cell and fit:
             yield cell_finding(region, heading, cell, target, 0.97 * fit**0.7)
 
 
-def cell_finding(
-    region: Region, heading: str, cell: Element, target: Target, score: float
-) -> Finding:
+def cell_finding(region: Region, heading: str, cell: Element, target: Target, score: float) -> Clue:
     """What a cell says. A heading such as "Fee (€)" gives the currency."""
     raw, currency = content(region.document, cell, target.type), None
     if target.type == "price":
@@ -225,7 +223,7 @@ def cell_finding(
         raw = next(wanted, raw) if len(own) > 1 or cell.end - cell.start > 1 else raw
         if not CURRENCY.search(raw) and (sign := CURRENCY.search(heading)):
             currency = currency_name(sign[0])
-    return Finding(raw, "table", score, f'column "{heading}"', cell, currency)
+    return Clue(raw, "table", score, f'column "{heading}"', cell, currency)
 
 
 def value_end(region: Region, first: Text, limit: int) -> int:

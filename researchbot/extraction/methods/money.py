@@ -8,8 +8,8 @@ from decimal import Decimal
 from itertools import islice, pairwise
 from math import exp
 
-from researchbot.extraction.nodes import Element, Text
-from researchbot.extraction.target import Finding, Region, Target
+from researchbot.extraction.dom.nodes import Element, Text
+from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import CONTROL, HIDDEN, STRUCK, nearness, standing, traits
 from researchbot.extraction.values import CURRENCY, MONEY, SCALE, is_negative, narrowed, read_value
 
@@ -171,7 +171,7 @@ def _names(element: Element, depth: int) -> str:
     return " ".join(name for e in islice(element.lineage(), depth) for name in e.names)
 
 
-def from_amounts(region: Region, target: Target) -> Iterator[Finding]:
+def from_amounts(region: Region, target: Target) -> Iterator[Clue]:
     if target.kind != "price" or not target.concept.id or region.cells:
         return
     former = target.concept.id == "old price"
@@ -204,7 +204,7 @@ def from_amounts(region: Region, target: Target) -> Iterator[Finding]:
         if amount.number != ranked[0][1].number:
             score *= 0.6
         evidence = f"an amount of money in {amount.text.parent.step}"
-        yield Finding(amount.raw, "pattern", score, evidence, amount.text.parent)
+        yield Clue(amount.raw, "pattern", score, evidence, amount.text.parent)
 
 
 def amounts_in(region: Region, start: int, end: int) -> list[Amount]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from researchbot.extraction.dates import DATE
+from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.methods.money import amounts, is_current
-from researchbot.extraction.nodes import Element
-from researchbot.extraction.target import Finding, Region, Target
+from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import nearness, standing
 from researchbot.extraction.values import EMAIL, read_value, value_key
 
@@ -23,7 +23,7 @@ Match = tuple[str, Element, int, float]
 """A value, its element, the index of its text, and how bare it stands there."""
 
 
-def from_patterns(region: Region, target: Target) -> Iterator[Finding]:
+def from_patterns(region: Region, target: Target) -> Iterator[Clue]:
     if region.cells:
         return
     rated = []
@@ -42,7 +42,7 @@ def from_patterns(region: Region, target: Target) -> Iterator[Finding]:
         base = 0.55 if len({key for _, key, _, _ in rated}) == 1 and not target.concept.id else 0.25
     for rank, (score, _, raw, element) in enumerate(rated[:4]):
         evidence = f"looks like {target.concept.id or target.kind} in {element.step}"
-        yield Finding(raw, "pattern", base * score * (0.4 if rank else 1.0), evidence, element)
+        yield Clue(raw, "pattern", base * score * (0.4 if rank else 1.0), evidence, element)
 
 
 def _matches(region: Region, target: Target) -> Iterator[Match]:

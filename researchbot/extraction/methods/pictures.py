@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.methods.labels import caption_strength
-from researchbot.extraction.nodes import Element
 from researchbot.extraction.selectors import content
-from researchbot.extraction.target import Finding, Region, Target
+from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import nearness, standing
 from researchbot.extraction.words import name_key, shorten, words
 
@@ -16,7 +16,7 @@ _ORNAMENTS = frozenset(
 _TINY = re.compile(r"[1-4]?\d(?:px)?")
 
 
-def from_captioned_pictures(region: Region, target: Target) -> Iterator[Finding]:
+def from_captioned_pictures(region: Region, target: Target) -> Iterator[Clue]:
     """A picture has no text, so the tool that reads captions would pass over it."""
     if target.type != "image":
         return
@@ -32,10 +32,10 @@ def from_captioned_pictures(region: Region, target: Target) -> Iterator[Finding]
             strength = 1.0 if is_marked else 0.7 * caption_strength(document, text)
             score = 0.92 * fit * strength * standing(region, image)
             raw = content(document, image, "image")
-            yield Finding(raw, "label", score, f'after "{shorten(caption)}"', image)
+            yield Clue(raw, "label", score, f'after "{shorten(caption)}"', image)
 
 
-def from_main_picture(region: Region, target: Target) -> Iterator[Finding]:
+def from_main_picture(region: Region, target: Target) -> Iterator[Clue]:
     """The picture that is named like the headline, or else the first that stands just after it."""
     document, headline = region.document, region.document.headline
     if target.concept.id != "image" or region.card or headline is None:
@@ -56,7 +56,7 @@ def from_main_picture(region: Region, target: Target) -> Iterator[Finding]:
             rated.append((0.55 * weight, raw, "the picture after the headline", image))
     if rated:
         score, raw, evidence, image = max(rated, key=lambda each: each[0])
-        yield Finding(raw, "markup", score, evidence, image)
+        yield Clue(raw, "markup", score, evidence, image)
 
 
 def _is_tiny(image: Element) -> bool:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from researchbot.extraction.document import HEADINGS, Document
-from researchbot.extraction.nodes import Element
+from researchbot.extraction.dom.document import HEADINGS, Document
+from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.stock import BUY
-from researchbot.extraction.target import Finding, Region, Target
+from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, standing, traits
 from researchbot.extraction.values import MONEY
 from researchbot.extraction.words import name_key, words
@@ -16,7 +16,7 @@ _SEPARATOR = re.compile(r" [|–—·•»-] | :: |: ")
 _TITLE_NAMES = frozenset({"title", "name", "headline", "heading"})
 
 
-def from_titles(region: Region, target: Target) -> Iterator[Finding]:
+def from_titles(region: Region, target: Target) -> Iterator[Clue]:
     if target.concept.id not in ("name", "model") or region.cells:
         return
     # A page about one model is headed by it, but a caption that says "Model" knows better.
@@ -61,7 +61,7 @@ def _runs(title: str) -> set[str]:
     return {"".join(parts[a:b]) for a in range(len(parts)) for b in range(a + 1, len(parts) + 1)}
 
 
-def _page_titles(region: Region) -> Iterator[Finding]:
+def _page_titles(region: Region) -> Iterator[Clue]:
     document = region.document
     title, runs = name_key(document.title), _runs(document.title)
     site = {name_key(e.get("content")) for e in document.select('meta[property="og:site_name"]')}
@@ -92,10 +92,10 @@ def _page_titles(region: Region) -> Iterator[Finding]:
         rated.append((min(score, 0.93) * standing(region, element), raw, element))
     rated.sort(key=lambda each: -each[0])
     for rank, (score, raw, element) in enumerate(rated[:3]):
-        yield Finding(raw, "markup", score * (0.5 if rank else 1), element.step, element)
+        yield Clue(raw, "markup", score * (0.5 if rank else 1), element.step, element)
     if document.title and not region.start:
         first = re.split(r" [|–—·•»-] | :: ", document.title)[0]
-        yield Finding(without_site_name(document, first), "markup", 0.3, "title")
+        yield Clue(without_site_name(document, first), "markup", 0.3, "title")
 
 
 def _overlap(heading: str, title: str) -> bool:
@@ -103,7 +103,7 @@ def _overlap(heading: str, title: str) -> bool:
     return 5 * len(own & set(words(title[:300]))) >= 2 * len(own)
 
 
-def _card_titles(region: Region) -> Iterator[Finding]:
+def _card_titles(region: Region) -> Iterator[Clue]:
     document, rated = region.document, []
     for element in region.elements:
         if element.tag in HEADINGS or element.tag == "dt":
@@ -127,9 +127,9 @@ def _card_titles(region: Region) -> Iterator[Finding]:
         full = next((e.get("title") for e in element.walk() if e.get("title")), "")
         if raw.endswith(("...", "…")) and full.startswith(raw.rstrip(".… ")):
             raw = full
-        yield Finding(raw, "markup", score, element.step, element)
+        yield Clue(raw, "markup", score, element.step, element)
     elif region.texts and len(region.texts[0].text) < 120:
         first = region.texts[0]
         money = MONEY.search(first.text)
         raw = first.text[: money.start()].rstrip(" -–—:,(") if money else first.text
-        yield Finding(raw, "markup", 0.45, "the first text", first.parent)
+        yield Clue(raw, "markup", 0.45, "the first text", first.parent)

@@ -7,7 +7,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from researchbot.reading.content.lexicon import Lexicon, text_words
-from researchbot.reading.content.units import Layout, Unit, running
+from researchbot.reading.content.units import PageUnits, Unit, running
 from researchbot.reading.outline import HEADINGS, Box
 
 Row = list[float]
@@ -64,7 +64,7 @@ class _Place(NamedTuple):
 
 
 def feature_rows(
-    layout: Layout, hints: Hints, declared: list[bool], lexicon: Lexicon
+    layout: PageUnits, hints: Hints, declared: list[bool], lexicon: Lexicon
 ) -> Iterator[Row]:
     """Describe each unit by its text, its neighbours, the boxes around it and the page."""
     units, sizes, offsets = layout.units, layout.sizes, layout.offsets
@@ -189,7 +189,7 @@ def _headline(units: list[Unit], title: set[str]) -> int:
     return position
 
 
-def _places(layout: Layout, lexicon: Lexicon) -> dict[Box, _Place]:
+def _places(layout: PageUnits, lexicon: Lexicon) -> dict[Box, _Place]:
     places: dict[Box, _Place] = {}
     known: dict[tuple[str, str], tuple[float, float, list[int]]] = {}
     total = layout.offsets[-1]
@@ -220,7 +220,7 @@ def _places(layout: Layout, lexicon: Lexicon) -> dict[Box, _Place]:
     return places
 
 
-def _enclosures(layout: Layout) -> list[tuple[Box, ...]]:
+def _enclosures(layout: PageUnits) -> list[tuple[Box, ...]]:
     """For each unit, the nearest boxes that each add text to it, then its region of the page."""
     chains: dict[Box, tuple[Box, ...]] = {}
     spans, half = layout.spans, layout.offsets[-1] / 2

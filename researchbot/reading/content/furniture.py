@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import compress
 
 from researchbot.reading.content.lexicon import name_words
-from researchbot.reading.content.units import Layout, running
+from researchbot.reading.content.units import PageUnits, running
 from researchbot.reading.outline import Box
 
 MAX_CONTROLS = 3
@@ -34,7 +34,7 @@ _TEXT_TAGS = frozenset({"p", "li", "dt", "dd", "td", "blockquote", "body"})
 class Declared:
     """The page's main landmark, or else its body, less boxes that call themselves furniture."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: PageUnits) -> None:
         self._layout = layout
         marked = [b for b in layout.spans if b.tag == "main" or b.names.partition(" ")[0] == "main"]
         self._area = max(marked, key=layout.size, default=layout.outline.boxes[0])

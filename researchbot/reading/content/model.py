@@ -8,7 +8,7 @@ from typing import Any
 from researchbot.reading.content.features import Hints, feature_rows
 from researchbot.reading.content.forest import Forest
 from researchbot.reading.content.lexicon import Lexicon
-from researchbot.reading.content.units import Layout
+from researchbot.reading.content.units import PageUnits
 
 
 class Model:
@@ -18,7 +18,7 @@ class Model:
         self._lexicon = Lexicon(data["names"], data["words"])
         self._forest = Forest(**data["forest"])
 
-    def chances(self, layout: Layout, hints: Hints, declared: list[bool]) -> list[float]:
+    def chances(self, layout: PageUnits, hints: Hints, declared: list[bool]) -> list[float]:
         rows = feature_rows(layout, hints, declared, self._lexicon)
         return list(map(self._forest.probability, rows))
 

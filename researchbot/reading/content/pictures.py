@@ -1,10 +1,10 @@
 """Which images go with the text that is kept."""
 
-from researchbot.reading.content.units import Layout
-from researchbot.reading.outline import Run
+from researchbot.reading.content.units import PageUnits
+from researchbot.reading.outline import TextRun
 
 
-def mark_pictures(layout: Layout) -> None:
+def mark_pictures(layout: PageUnits) -> None:
     """Keep an image or a rule if the text beside it, in the nearest box with text, is kept."""
     runs = layout.outline.runs
     texts = [n for n, run in enumerate(runs) if run.text]
@@ -17,7 +17,7 @@ def mark_pictures(layout: Layout) -> None:
             run.main = run.main or beside[-1] or (beside[0] and not any(p[2] for p in run.pieces))
 
 
-def thin_pictures(runs: list[Run]) -> None:
+def thin_pictures(runs: list[TextRun]) -> None:
     """Leave out thumbnails beside their own links, and what carousels and avatars repeat."""
     said = {run.text.casefold() for run in runs if run.main}
     linked = {piece[2] for run in runs if run.text for piece in run.pieces if piece[2]}

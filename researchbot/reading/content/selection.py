@@ -6,7 +6,7 @@ from researchbot.reading.content.features import PRICE, Hints
 from researchbot.reading.content.furniture import Declared
 from researchbot.reading.content.model import Model, shipped_model
 from researchbot.reading.content.pictures import mark_pictures, thin_pictures
-from researchbot.reading.content.units import Layout, running
+from researchbot.reading.content.units import PageUnits, running
 from researchbot.reading.outline import HEADINGS, Outline
 
 THRESHOLD = 0.36
@@ -18,7 +18,7 @@ NEAR_TITLE = 8
 
 def mark_main(outline: Outline, hints: Hints, model: Model | None = None) -> None:
     """Set `main` on the runs of the main content. A page with text always keeps some."""
-    layout = Layout(outline)
+    layout = PageUnits(outline)
     if not layout.units:
         for run in outline.runs:
             run.main = True
@@ -40,7 +40,7 @@ def mark_main(outline: Outline, hints: Hints, model: Model | None = None) -> Non
         thin_pictures(outline.runs)
 
 
-def _trimmed(layout: Layout, kept: list[bool], chances: list[float]) -> list[bool]:
+def _trimmed(layout: PageUnits, kept: list[bool], chances: list[float]) -> list[bool]:
     """Take unmarked menus off a document: what is unlikely and outside its one big part."""
     units = layout.units
     start = next((n for n, unit in enumerate(units) if unit.tag in HEADINGS), 0)
@@ -57,7 +57,9 @@ def _trimmed(layout: Layout, kept: list[bool], chances: list[float]) -> list[boo
     return [k and (start <= n < end or chances[n] >= UNLIKELY) for n, k in enumerate(kept)]
 
 
-def _likely(layout: Layout, hints: Hints, declared: list[bool], chances: list[float]) -> list[bool]:
+def _likely(
+    layout: PageUnits, hints: Hints, declared: list[bool], chances: list[float]
+) -> list[bool]:
     """Keep what the model favours, and what that would make no sense without."""
     units = layout.units
     threshold = min(THRESHOLD, max(chances) / 2)

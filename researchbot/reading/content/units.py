@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
-from researchbot.reading.outline import HEADINGS, Box, Outline, Run
+from researchbot.reading.outline import HEADINGS, Box, Outline, TextRun
 
 _LISTS = frozenset({"ul", "ol", "dl", "select"})
 _SECTIONS = HEADINGS | {"article", "header", "footer", "nav", "aside", "form"}
@@ -16,12 +16,12 @@ class Unit:
 
     box: Box
     tag: str
-    runs: list[Run]
+    runs: list[TextRun]
     text: str
     linked: int
 
 
-class Layout:
+class PageUnits:
     """The units of a page, and the boxes that hold them."""
 
     def __init__(self, outline: Outline) -> None:

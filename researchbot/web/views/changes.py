@@ -6,11 +6,11 @@ from typing import Annotated, Literal, Self
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel
 
+from researchbot.archive.history import VersionDiff, WordPassage
+from researchbot.archive.registry import Change, Entry
 from researchbot.changes import Noise
-from researchbot.monitoring.history import VersionDiff, WordPassage
-from researchbot.store.outbox import Issue
-from researchbot.store.registry import Change, Entry
-from researchbot.store.sources import Source
+from researchbot.notify.outbox import Issue
+from researchbot.sources.collection import Source
 from researchbot.web.context import Limit, Offset, Paged, Shared
 from researchbot.web.views.versions import difference, history_of, source_at
 

@@ -6,9 +6,9 @@ from typing import Self
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
-from researchbot.store.catalogue import Listed, Showing
-from researchbot.store.registry import Change
-from researchbot.store.state import CrawlState, is_crawling
+from researchbot.archive.catalogue import Listed, Showing
+from researchbot.archive.crawl_state import CrawlState, is_crawling
+from researchbot.archive.registry import Change
 from researchbot.web.context import Context, Limit, Offset, Paged, Shared, Words
 
 router = APIRouter()

@@ -6,10 +6,10 @@ from typing import Annotated, Self
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
+from researchbot.agents.memory.lessons import ANY_SITE, open_memory
+from researchbot.agents.memory.models import STRATEGIES, Episode, Span
 from researchbot.exporters import csv_text
 from researchbot.extraction.models import METHODS, SCORING_MODELS
-from researchbot.store.agents.memory import ANY_SITE, open_memory
-from researchbot.store.agents.models import STRATEGIES, Episode, Span
 from researchbot.web.context import EpisodeStore, Limit, Offset, Paged, Shared
 
 router = APIRouter()

@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel
 
-from researchbot.monitoring.history import History
-from researchbot.store.checks import Versions
-from researchbot.store.search import Hit, search
+from researchbot.archive.checks import Versions
+from researchbot.archive.history import History
+from researchbot.archive.search import Hit, search
 from researchbot.web.context import Shared
-from researchbot.web.markup import Node, links_in, markdown_tree
+from researchbot.web.element_tree import Node, links_in, markdown_tree
 from researchbot.web.views.versions import history_of
 
 MAX_RENDERED_CHARS = 300_000

@@ -8,11 +8,11 @@ from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
-from researchbot.crawling.scope import ScopeKind
+from researchbot.archive.checks import Check, Checks
 from researchbot.monitoring.managing import add_source
 from researchbot.monitoring.overview import Health, SourceStatus, source_status
-from researchbot.store.checks import Check, Checks
-from researchbot.store.sources import Frequency, Source
+from researchbot.sources.collection import Frequency, Source
+from researchbot.sources.scope import ScopeKind
 from researchbot.web.context import Context, Limit, Offset, Paged, Shared, Words
 from researchbot.web.private import require_public
 

@@ -5,15 +5,15 @@ from functools import lru_cache
 
 from fastapi import HTTPException
 
-from researchbot.monitoring.history import (
+from researchbot.archive.history import (
     History,
     NotStoredError,
     VersionDiff,
     diff_versions,
     history_from,
 )
-from researchbot.store.archive import Archive
-from researchbot.store.sources import Source
+from researchbot.sources.collection import Source
+from researchbot.store.folder import Archive
 from researchbot.urls import typed_url, url_key
 from researchbot.web.context import Context
 

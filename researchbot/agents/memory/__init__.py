@@ -1,0 +1,1 @@
+"""What episodes leave behind: agents/memory.sqlite."""

@@ -1,0 +1,114 @@
+"""The store as the process that runs an episode writes it."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel
+
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.models import EventKind, Pause, Progress, Verdict
+from researchbot.errors import ResearchbotError
+from researchbot.times import now
+
+EPISODES_KEPT = 2_000
+EVENTS_KEPT = 300_000
+"""An episode that ended this many events ago keeps its summary, and loses its events."""
+_BATCH = 1_000
+
+
+class Journal:
+    """Claims a queued episode. Events wait for `flush`, so that episodes seldom contend."""
+
+    def __init__(self, episodes: Episodes, episode_id: str) -> None:
+        self._episodes = episodes
+        self._database = episodes.database
+        self._events: list[tuple[str, str, str]] = []
+        self._flushed = Progress()
+        self.episode = episodes.get(episode_id)
+        self.progress = Progress()
+        self._lock = episodes.lock(episode_id)
+        # Readers take the lock for an instant to see whether it is held.
+        claimed = self.episode.status == "queued" and self._lock.acquire(timeout=1)
+        with self._database.writing():
+            self.episode = episodes.get(episode_id)
+            if not claimed or self.episode.status != "queued":
+                self._lock.release()
+                raise ResearchbotError(f"{episode_id} is {self.episode.status}, and runs only once")
+            self.update(status="running", started_at=now())
+
+    def add(self, kind: EventKind, data: BaseModel | dict[str, Any]) -> None:
+        text = data.model_dump_json() if isinstance(data, BaseModel) else json.dumps(data)
+        self._events.append((self.episode.id, kind, text))
+        if len(self._events) >= _BATCH:
+            self.flush()
+
+    def flush(self) -> None:
+        if not self._events and self.progress == self._flushed:
+            return
+        with self._database.writing() as connection:
+            connection.executemany(
+                "INSERT INTO events (episode, kind, json) VALUES (?, ?, ?)", self._events
+            )
+            connection.execute(
+                "UPDATE episodes SET progress = ? WHERE id = ?",
+                (self.progress.model_dump_json(), self.episode.id),
+            )
+        self._events, self._flushed = [], self.progress.model_copy()
+
+    def update(self, **changes: Any) -> None:
+        self.episode = self.episode.model_copy(update=changes)
+        with self._database.writing():
+            self.flush()
+            self._episodes.save(self.episode)
+
+    def cancel_asked(self) -> bool:
+        return self._database.read("SELECT cancel FROM episodes WHERE id = ?", self.episode.id)[0][
+            0
+        ]
+
+    def pause(self, pause: Pause) -> int:
+        with self._database.writing() as connection:
+            self.update(status="waiting")
+            query = "INSERT INTO pauses (episode, json) VALUES (?, ?)"
+            cursor = connection.execute(query, (self.episode.id, pause.model_dump_json()))
+        return cursor.lastrowid or 0
+
+    def verdict(self, pause_id: int) -> Verdict | None:
+        text = self._database.read("SELECT verdict FROM pauses WHERE id = ?", pause_id)[0][0]
+        return Verdict.model_validate_json(text) if text else None
+
+    def resume(self, pause_id: int) -> Verdict | None:
+        """End a pause. Return its answer, or None if none came, which counts as a rejection."""
+        self.episode = self.episode.model_copy(update={"status": "running"})
+        with self._database.writing():
+            verdict = self.verdict(pause_id)
+            if verdict is None:
+                self._episodes.answer(self.episode.id, Verdict(action="reject"), pause_id)
+        return verdict
+
+    def close(self, **changes: Any) -> None:
+        try:
+            self.update(ended_at=now(), **changes)
+            prune(self._episodes)
+        finally:
+            self._lock.path.unlink(missing_ok=True)
+            self._lock.release()
+
+
+def prune(episodes: Episodes, kept: int = EPISODES_KEPT, events: int = EVENTS_KEPT) -> None:
+    """Drop what is old. Each task's latest episode stays whole."""
+    ended = (
+        "SELECT id, (SELECT max(id) FROM events WHERE episode = episodes.id) FROM episodes"
+        " WHERE status IN ('completed', 'failed', 'cancelled')"
+        " AND serial NOT IN (SELECT max(serial) FROM episodes GROUP BY task_key)"
+        " ORDER BY serial DESC"
+    )
+    with episodes.database.writing() as connection:
+        (latest,) = connection.execute("SELECT max(id) FROM events").fetchone()
+        for place, (old, last_event) in enumerate(connection.execute(ended).fetchall()):
+            if last_event and (place >= kept or last_event <= latest - events):
+                connection.execute("DELETE FROM events WHERE episode = ?", (old,))
+                connection.execute("DELETE FROM pauses WHERE episode = ?", (old,))
+                episodes.log(old).unlink(missing_ok=True)
+            if place >= kept:
+                connection.execute("DELETE FROM episodes WHERE id = ?", (old,))

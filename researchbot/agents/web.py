@@ -1,0 +1,101 @@
+"""The agents' requests, made through the spider so that politeness, scope and guard apply."""
+
+from collections import deque
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urljoin
+
+from researchbot.agents.fetching import NotHtmlError
+from researchbot.agents.pages import PageError, Visit
+from researchbot.archive.evidence import Capture
+from researchbot.crawl.sitemaps import read_sitemap
+from researchbot.errors import ResearchbotError
+from researchbot.middlewares.redirects import redirect_target
+from researchbot.middlewares.robots import robots_rules
+from researchbot.network.captures import capture_of
+from researchbot.network.failures import FetchError
+from researchbot.runtime.spider import BaseSpider
+from researchbot.sources.collection import Source, Sources
+from researchbot.sources.scope import Scope
+from researchbot.urls import origin_of
+
+MAX_SITEMAPS = 50
+
+
+class SpiderWeb:
+    def __init__(self, spider: BaseSpider, *, render: bool) -> None:
+        self._spider = spider
+        self._render = render
+        self._sources = {
+            origin_of(s.url): s for s in Sources(spider.archive).load()[0] if s.headers
+        }
+        self._sitemaps: dict[str, list[str]] = {}
+
+    @property
+    def stopping(self) -> bool:
+        return self._spider.stopping
+
+    async def page(self, visit: Visit, scope: Scope) -> Capture:
+        options: dict[str, Any] = {"render": self._render, "meta": {"pages_only": True}}
+        if visit.post is not None:
+            headers = {"Content-Type": "application/x-www-form-urlencoded"}
+            # A POST that may have arrived is never sent again.
+            options = {
+                "method": "POST",
+                "body": visit.post,
+                "headers": headers,
+                "meta": {"max_retry_times": 0},
+            }
+        try:
+            request = self._spider.request(
+                visit.url, self._source(visit.start), scope=scope, **options
+            )
+            response = await self._spider.fetch(request)
+        except FetchError as error:
+            raise (NotHtmlError if error.kind == "not-a-page" else PageError)(
+                error.reason
+            ) from None
+        if not 200 <= response.status < 300:
+            raise PageError(f"HTTP {response.status}")
+        return capture_of(response)
+
+    async def sitemap(self, start: str, scope: Scope) -> list[str]:
+        origin = origin_of(start)
+        if origin not in self._sitemaps:
+            self._sitemaps[origin] = await self._read_sitemaps(origin, self._source(start), scope)
+        return self._sitemaps[origin]
+
+    async def _read_sitemaps(self, origin: str, source: Source, scope: Scope) -> list[str]:
+        spider, pages = self._spider, []
+        seen: set[str] = set()
+        try:
+            rules = await robots_rules(spider.crawler, spider.request(origin, source))
+        except FetchError:
+            return []
+        waiting = deque(list(rules.sitemaps) or ["/sitemap.xml"])
+        while waiting and len(seen) < MAX_SITEMAPS:
+            with suppress(FetchError, ResearchbotError, ValueError):
+                url = urljoin(origin, waiting.popleft())
+                if url in seen or not scope.has_host(url):
+                    continue
+                seen.add(url)
+                response = await spider.fetch(
+                    spider.request(url, source, meta={"dont_redirect": True})
+                )
+                if target := redirect_target(response):
+                    waiting.append(target)
+                elif response.status == 200:
+                    sitemap = read_sitemap(response.body)
+                    waiting.extend(sitemap.sitemaps)
+                    for reference, _ in sitemap.pages:
+                        with suppress(ValueError):
+                            if scope.has_host(page := urljoin(url, reference).partition("#")[0]):
+                                pages.append(page)
+        return pages
+
+    def _source(self, start: str) -> Source:
+        """A registered source on the same origin lends its headers."""
+        origin = origin_of(start)
+        if origin not in self._sources:
+            self._sources[origin] = Source(url=origin)
+        return self._sources[origin]

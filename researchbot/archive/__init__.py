@@ -1,0 +1,1 @@
+"""What pages said and when: evidence, the records of it, search and exports."""

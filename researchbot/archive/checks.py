@@ -1,0 +1,180 @@
+"""What the monitor knows of a source: its log of checks, its baseline, and what it reported."""
+
+import gzip
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from researchbot.archive.evidence import Capture, Evidence, Metadata, sha256
+from researchbot.changes import Noise
+from researchbot.errors import describe_invalid
+from researchbot.reading import Page
+from researchbot.store.files import (
+    FORMAT_VERSION,
+    DamagedError,
+    Lock,
+    require_known_format,
+    write_atomic,
+)
+from researchbot.store.folder import Archive
+
+Verdict = Literal[
+    "initial",
+    "acquired",
+    "unchanged",
+    "noise",
+    "reordered",
+    "changed",
+    "reverted",
+    "flapping",
+    "failed",
+]
+Method = Literal["etag", "last_modified", "conditional_get", "content_hash"]
+Cause = Literal[
+    "gone",
+    "blocked",
+    "certificate",
+    "timeout",
+    "selector-missing",
+    "unreachable",
+    "server-error",
+    "unreadable",
+]
+
+_TAIL_BYTES = 32 * 1024
+
+
+class Check(BaseModel):
+    """One line of the log."""
+
+    at: datetime
+    verdict: Verdict
+    method: Method | None = None
+    http_status: int | None = None
+    final_url: str | None = None
+    version: str | None = None
+    """The folder of the stored version that the page was found to match."""
+    cause: Cause | None = None
+    reason: str = ""
+    noise: list[Noise] = []
+    """The first few differences that were dismissed."""
+    noise_count: int = 0
+    issue: str | None = None
+    trusted: int = 0
+    """Checks in a row, with this one, that took a validator's word and read no body."""
+    trusted_since: datetime | None = None
+
+
+class Watch(BaseModel):
+    """The content of state.json. Versions are folders, relative to the data folder."""
+
+    format_version: int = FORMAT_VERSION
+    acquired: str | None = None
+    """The first baseline. If the source is acquired afresh, the watch starts again from there."""
+    baseline: str | None = None
+    previous: str | None = None
+    reports: int = 0
+    change_issue: str | None = None
+    reverted_at: datetime | None = None
+    flapping: bool = False
+    access_issue: str | None = None
+    outages: int = 0
+    moved_to: str | None = None
+    head_refused: bool = False
+    validators_lie: bool = False
+    refresh_due: bool = False
+    """Whether `run` owes the site a refresh that its budget has not yet allowed."""
+    unnoted_issues: list[str] = []
+    """Change issues that have yet to be told where the new version is stored."""
+    site_reported_at: datetime | None = None
+    """Changes in the site's pages up to this time have had their issue."""
+
+
+class Versions(Evidence):
+    """Stored versions of a page, whether a crawl or the monitor kept them."""
+
+    def keep(self, source_hash: str, capture: Capture, page: Page) -> str:
+        """Keep a response beside its source's log, and return its path."""
+        metadata = Metadata(
+            **capture.model_dump(exclude={"body"}),
+            title=page.title,
+            kind=page.kind,
+            content_hash=sha256(page.markdown.encode()),
+            original_hash=sha256(capture.body),
+        )
+        name = f"{capture.fetched_at:%Y%m%dT%H%M%SZ}-{metadata.original_hash[:8]}"
+        folder = self._archive.checks / source_hash / name
+        if not (folder / "metadata.json").exists():
+            write_atomic(folder / "original.gz", gzip.compress(capture.body, mtime=0))
+            write_atomic(folder / "content.md", page.markdown)
+            write_atomic(folder / "metadata.json", metadata.model_dump_json(indent=2) + "\n")
+        return folder.relative_to(self._archive.root).as_posix()
+
+    def _folder(self, path: str) -> Path:
+        if path.startswith("knowledge-graph/checks/") and ".." not in path.split("/"):
+            return self._archive.root / path
+        return super()._folder(path)
+
+
+class Checks:
+    """One source's folder under checks/. Write to it only while holding `lock()`."""
+
+    def __init__(self, archive: Archive, source_hash: str) -> None:
+        self._archive = archive
+        self._source_hash = source_hash
+        self._log = archive.checks / source_hash / "log.jsonl"
+        self._state = self._log.with_name("state.json")
+
+    def lock(self) -> Lock:
+        return self._archive.lock(f"check-{self._source_hash}")
+
+    def watch(self) -> Watch:
+        try:
+            watch = Watch.model_validate_json(self._state.read_bytes())
+        except FileNotFoundError:
+            return Watch()
+        except ValidationError as error:
+            fault = describe_invalid(error).partition(" (got ")[0]
+            raise DamagedError(
+                f"{self._state} is damaged ({fault}); restore it from git, or delete it to "
+                "compare with the acquired page again"
+            ) from None
+        require_known_format(watch.format_version, self._state)
+        return watch
+
+    def save(self, watch: Watch) -> None:
+        if watch != self.watch():
+            write_atomic(self._state, watch.model_dump_json(indent=2) + "\n")
+
+    def append(self, check: Check) -> None:
+        self._log.parent.mkdir(parents=True, exist_ok=True)
+        with self._log.open("a+b") as file:
+            file.seek(max(file.tell() - 1, 0))
+            mend = b"" if file.read(1) in (b"", b"\n") else b"\n"
+            file.write(mend + check.model_dump_json(exclude_defaults=True).encode() + b"\n")
+
+    def __iter__(self) -> Iterator[Check]:
+        """Every check, oldest first."""
+        with suppress(FileNotFoundError), self._log.open("rb") as lines:
+            yield from filter(None, map(_parse, lines))
+
+    def last(self) -> Check | None:
+        try:
+            with self._log.open("rb") as file:
+                file.seek(max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0))
+                lines = file.read().splitlines()
+        except FileNotFoundError:
+            return None
+        return next(filter(None, map(_parse, reversed(lines))), None)
+
+
+def _parse(line: bytes) -> Check | None:
+    try:
+        return Check.model_validate_json(line)
+    except ValidationError:
+        return None  # A full disk or a power cut can leave half a line.

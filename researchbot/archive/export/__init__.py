@@ -1,0 +1,1 @@
+"""Stored pages, written out for people and other programs."""

@@ -1,0 +1,69 @@
+"""A SQLite file in cache/ that can be made again from the archive."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from typing import TypeVar
+
+from researchbot.errors import ResearchbotError
+from researchbot.store.folder import Archive
+from researchbot.store.stamps import names_in, stamps
+
+T = TypeVar("T")
+
+
+def with_index(
+    archive: Archive, name: str, schema: str, function: Callable[[sqlite3.Connection], T]
+) -> T:
+    """Call the function on the index. One that is missing or damaged starts empty."""
+    path = archive.cache / f"{name}.sqlite"
+
+    def attempt() -> T:
+        with closing(sqlite3.connect(path, timeout=60)) as index:
+            if not index.execute("PRAGMA user_version").fetchone()[0]:
+                # SQLite's busy timeout doesn't cover the switch to WAL, so openers take turns.
+                with archive.lock(f"{name}-schema"):
+                    if not index.execute("PRAGMA user_version").fetchone()[0]:
+                        index.executescript(
+                            f"PRAGMA journal_mode = WAL; {schema} PRAGMA user_version = 1"
+                        )
+            index.execute("PRAGMA synchronous = NORMAL")
+            return function(index)
+
+    in_use = archive.lock(f"{name}-in-use")
+    try:
+        # Damage is confirmed alone, so that no file is deleted that is open or was just mended.
+        for shared in (True, False):
+            in_use.release()
+            in_use.acquire(timeout=None, shared=shared)
+            try:
+                return attempt()
+            except sqlite3.DatabaseError as error:
+                if isinstance(error, sqlite3.OperationalError):
+                    raise
+        for file in path.parent.glob(f"{path.name}*"):
+            file.unlink(missing_ok=True)
+        return attempt()
+    except sqlite3.DatabaseError as error:
+        raise ResearchbotError(f"{path}: {error}") from None
+    finally:
+        in_use.release()
+
+
+def stale_files(
+    archive: Archive, index: sqlite3.Connection, crawl: str | None = None
+) -> dict[str, str | None]:
+    """Return the registry files that differ from the `files` table, with a stamp if they exist."""
+    folder = archive.crawls
+    names = (
+        f"{each}/{name}"
+        for each in names_in(folder)
+        if crawl in (None, each)
+        for name in names_in(f"{folder}/{each}")
+        if name.startswith("pages_") and name.endswith(".json")
+    )
+    present = stamps(folder, names)
+    query = "SELECT name, stamp FROM files WHERE instr(name, ?) = 1"
+    known = dict(index.execute(query, (f"{crawl}/" if crawl else "",)))
+    every = sorted(known.keys() | present.keys())
+    return {name: present.get(name) for name in every if present.get(name) != known.get(name)}

@@ -1,0 +1,136 @@
+"""The page registry of a crawl: what became of each URL, 500 entries a file."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from researchbot.errors import describe_invalid
+from researchbot.store.files import DamagedError, replacing
+from researchbot.store.folder import Archive
+from researchbot.urls import url_key
+
+BATCH_SIZE = 500
+
+Status = Literal["fetched", "redirected", "skipped", "failed"]
+Change = Literal["added", "changed", "removed", "moved", "dropped"]
+
+
+class StoredLink(TypedDict):
+    url: str
+    text: str
+
+
+class Version(BaseModel):
+    """What a page said from `fetched_at` on."""
+
+    fetched_at: datetime
+    content_hash: str
+    original_hash: str
+    path: str
+    reader: str = ""
+    """Identifies the reader and the options that made content.md."""
+    earlier_readings: list[str] = []
+    """Folders that hold the same response as an earlier reader read it."""
+
+
+class Entry(BaseModel):
+    """One URL of a crawl. `content_hash` and `path` are those of its last good version."""
+
+    url: str
+    status: Status | None = None
+    """None until the URL has had its turn. Such an entry is in the frontier, not the registry."""
+    reason: str = ""
+    depth: int | None = 0
+    """The fewest links from the start URL. None if it hasn't been reached since a restart."""
+    title: str = ""
+    content_hash: str | None = None
+    path: str | None = None
+    http_status: int | None = None
+    etag: str | None = None
+    last_modified: str | None = None
+    found_on: str | None = None
+    redirects_to: str | None = None
+    hops: int = 0
+    """How many redirects led here."""
+    passing: bool = False
+    """Whether the failure may pass, so that the next run tries again."""
+    ruled_out: bool = False
+    """Whether the crawl's own options skipped it, so that other options may let it in."""
+    gone_at: datetime | None = None
+    """When a stored page was removed, moved for good, or dropped by robots.txt or the options."""
+    absences: list[tuple[datetime, datetime]] = []
+    """When it went and when it was fetched again, for each earlier time."""
+    flags: list[str] = []
+    versions: list[Version] = []
+    links: list[StoredLink] = []
+
+    @property
+    def live(self) -> bool:
+        """Whether the archive holds a page that, as far as we know, the site still has."""
+        return bool(self.versions) and self.gone_at is None
+
+    def skip(self, reason: str, moment: datetime) -> None:
+        self.gone_at = moment if self.live else self.gone_at
+        self.status, self.reason = "skipped", reason
+
+    def change_since(self, moment: datetime) -> Change | None:
+        """Compare now with then. A page that went and came back in between was not added."""
+        if self.gone_at is not None and self.gone_at >= moment:
+            if self.status == "skipped":
+                return "dropped"
+            return "moved" if self.status == "redirected" else "removed"
+        if self.live and any(gone < moment <= back for gone, back in self.absences):
+            return "added"
+        if not self.live or self.versions[-1].fetched_at < moment:
+            return None
+        return "added" if self.versions[0].fetched_at >= moment else "changed"
+
+
+_ENTRIES = TypeAdapter(list[Entry])
+
+
+class Registry:
+    """The registry files of one crawl, as of its last checkpoint."""
+
+    def __init__(self, archive: Archive, source_hash: str) -> None:
+        self._folder = archive.crawls / source_hash
+
+    def __iter__(self) -> Iterator[Entry]:
+        for path in self.files():
+            yield from read_batch(path)
+
+    def files(self) -> list[Path]:
+        return sorted(self._folder.glob("pages_*.json"), key=lambda p: (len(p.name), p.name))
+
+    def file(self, batch: int) -> Path:
+        return self._folder / f"pages_{batch:04}.json"
+
+    def find(self, url: str) -> Entry | None:
+        key = url_key(url)
+        return next((entry for entry in self if url_key(entry.url) == key), None)
+
+    def start_page(self) -> Entry | None:
+        """Return the stored page that the start URL leads to."""
+        return next((entry for entry in self if entry.depth == 0 and entry.live), None)
+
+    def write(self, batch: int, entries: Iterable[str]) -> None:
+        """Write a file from its entries' JSON, one a line so that diffs stay small."""
+        with replacing(self.file(batch)) as file:
+            file.write(b"[")
+            for index, entry in enumerate(entries):
+                file.write((",\n" if index else "\n").encode() + entry.encode())
+            file.write(b"\n]\n")
+
+
+def read_batch(path: Path) -> list[Entry]:
+    try:
+        return _ENTRIES.validate_json(path.read_bytes())
+    except ValidationError as error:
+        fault = describe_invalid(error).partition(" (got ")[0]
+        raise DamagedError(
+            f"{path} is damaged ({fault}); restore it from git or a backup"
+        ) from None

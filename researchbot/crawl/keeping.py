@@ -1,0 +1,114 @@
+"""Reading a fetched page and keeping it if it is new or has really changed. Runs in a worker."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from researchbot.archive.evidence import Capture, Evidence, sha256
+from researchbot.archive.registry import StoredLink, Version
+from researchbot.changes import Rules, compare
+from researchbot.crawl.traps import Likeness, likeness
+from researchbot.reading import READER_VERSION, Page, ReadOptions, UnreadableError, read_page
+from researchbot.store.folder import Archive
+
+_LONGEST_STORED_URL = 16_384
+_OBSTACLES = {
+    "challenge": "a challenge page was served in its place",
+    "login": "a login page was served in its place",
+    "error": "an error page was served in its place",
+}
+
+
+class ObstacleError(UnreadableError):
+    """The response only stands in for the page."""
+
+
+@dataclass
+class Kept:
+    version: Version
+    is_new: bool
+    """If not, `version` takes the place of the last one, which it may only read anew."""
+    title: str
+    flags: list[str]
+    links: list[StoredLink] = field(repr=False)
+    likeness: Likeness
+
+
+@lru_cache
+def reader_id(options: ReadOptions) -> str:
+    return f"{READER_VERSION}-{sha256(options.model_dump_json().encode())[:8]}"
+
+
+@dataclass(frozen=True)
+class Keeper:
+    archive: Archive
+    source_hash: str
+    options: ReadOptions
+    rules: Rules
+
+    def keep(self, capture: Capture | None, last: Version | None) -> Kept:
+        """With no capture, as after a 304, the last version is read again."""
+        stored = self._stored(last, required=capture is None)
+        capture = capture or stored
+        assert capture is not None
+        differs = stored is not None and stored.body != capture.body
+        page = self._read(capture, blocks=differs)
+        if page.obstacle:
+            raise ObstacleError(_OBSTACLES[page.obstacle])
+        if last is None:
+            return self._kept(page, self._store(capture, page), is_new=True)
+        if stored is None:  # With no stored original, the hash alone decides.
+            version = self._store(capture, page)
+            if (
+                last.content_hash != version.content_hash
+                and last.original_hash != version.original_hash
+            ):
+                return self._kept(page, version, is_new=True)
+            return self._kept(page, _in_place_of(last, version), is_new=False)
+        before = self._reread(stored) if differs else page
+        if differs and self._has_changed(before, page):
+            return self._kept(page, self._store(capture, page), is_new=True)
+        if last.reader != reader_id(self.options):
+            last = _in_place_of(last, self._store(stored, before or page))
+        return self._kept(page, last, is_new=False)
+
+    def _stored(self, last: Version | None, *, required: bool) -> Capture | None:
+        evidence = Evidence(self.archive)
+        if last is not None and evidence.is_intact(last.path):
+            return evidence.capture(last.path)
+        if required:
+            raise UnreadableError("the stored version is damaged; delete its folder to refetch it")
+        return None
+
+    def _read(self, capture: Capture, *, blocks: bool) -> Page:
+        return read_page(capture.body, capture.headers, capture.url, self.options, blocks=blocks)
+
+    def _reread(self, stored: Capture) -> Page | None:
+        try:
+            return self._read(stored, blocks=True)
+        except UnreadableError:
+            return None
+
+    def _has_changed(self, before: Page | None, after: Page) -> bool:
+        if before is None or not (before.blocks or after.blocks):
+            return True  # With no text to compare, as in a scanned PDF, the bytes decide.
+        return compare(before, after, self.rules).changed
+
+    def _store(self, capture: Capture, page: Page) -> Version:
+        path, metadata = Evidence(self.archive).store(self.source_hash, capture, page)
+        return Version(
+            fetched_at=capture.fetched_at,
+            content_hash=metadata.content_hash,
+            original_hash=metadata.original_hash,
+            path=path,
+            reader=reader_id(self.options),
+        )
+
+    def _kept(self, page: Page, version: Version, *, is_new: bool) -> Kept:
+        links = [StoredLink(url=url[:_LONGEST_STORED_URL], text=text) for url, text in page.links]
+        digests = likeness(page.url, page.title, page.markdown, (text for _, text in page.links))
+        return Kept(version, is_new, page.title, list(page.flags), links, digests)
+
+
+def _in_place_of(last: Version, version: Version) -> Version:
+    earlier = [path for path in (*last.earlier_readings, last.path) if path != version.path]
+    return version.model_copy(update={"fetched_at": last.fetched_at, "earlier_readings": earlier})

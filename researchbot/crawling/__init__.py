@@ -1,1 +1,0 @@
-"""What a crawl may fetch, and in what order. No I/O."""

@@ -1,0 +1,1 @@
+"""A page as extraction sees it: elements, texts and structured data."""

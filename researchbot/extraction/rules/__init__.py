@@ -1,0 +1,1 @@
+"""Rules that find a known field again on a site's other pages."""

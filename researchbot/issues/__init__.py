@@ -1,1 +1,0 @@
-"""What issues say, and how they reach GitHub exactly once."""

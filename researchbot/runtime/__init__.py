@@ -1,0 +1,1 @@
+"""What every run of a spider shares: starting it, checking its settings, and ending it."""

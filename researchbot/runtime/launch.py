@@ -1,0 +1,67 @@
+"""Running spiders from a program."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
+from scrapy.settings import Settings
+
+from researchbot.errors import ResearchbotError
+
+if TYPE_CHECKING:
+    from researchbot.runtime.spider import BaseSpider
+
+T = TypeVar("T")
+
+
+def project_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
+    """Return our settings, from any working folder. Overrides count as `-s` options."""
+    settings = Settings()
+    settings.setmodule("researchbot.settings", priority="project")
+    settings.setdict(dict(overrides or {}), priority="cmdline")
+    return settings
+
+
+async def run_spider(
+    runner: AsyncCrawlerRunner,
+    spider: "str | type[BaseSpider]",
+    arguments: Mapping[str, Any],
+    settings: Mapping[str, Any] | None = None,
+) -> Any:
+    """Run a spider to its end and return it. What stops it from starting is raised."""
+    crawler = runner.create_crawler(spider)
+    crawler.settings.setdict(dict(settings or {}), priority="cmdline")
+    await runner.crawl(crawler, **arguments)
+    return crawler.spider
+
+
+def drive(process: AsyncCrawlerProcess, main: Callable[[AsyncCrawlerRunner], Awaitable[T]]) -> T:
+    """Run the reactor, which can be done once in a process, until `main(process)` returns."""
+    from twisted.internet import reactor
+
+    async def run() -> T:
+        try:
+            return await main(process)
+        finally:
+            process._stop_reactor()
+
+    tasks: list[asyncio.Task[T]] = []
+    loop = asyncio.get_event_loop()
+    reactor.callWhenRunning(lambda: tasks.append(loop.create_task(run())))
+    process.start(stop_after_crawl=False)
+    if not tasks[0].done():
+        # Ctrl-C stops the reactor as soon as the spiders end, a moment before `main` does.
+        loop.run_until_complete(asyncio.wait(tasks, timeout=1))
+    if not tasks[0].done():
+        raise ResearchbotError("interrupted")
+    return tasks[0].result()
+
+
+def launch(
+    spider: "str | type[BaseSpider]", arguments: Mapping[str, Any], settings: Settings
+) -> Any:
+    """Run one spider as this process's only job, and return it."""
+    return drive(
+        AsyncCrawlerProcess(settings), lambda runner: run_spider(runner, spider, arguments)
+    )

@@ -1,0 +1,151 @@
+"""What a source is, and what its keys may hold."""
+
+import os
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from researchbot.changes import Rules
+from researchbot.errors import UsageError, describe_invalid
+from researchbot.reading import ReadOptions
+from researchbot.sources import spelling
+from researchbot.sources.options import CrawlChoices
+from researchbot.times import as_utc
+from researchbot.urls import source_hash, typed_url
+
+Moment = Annotated[datetime, BeforeValidator(spelling.moment), AfterValidator(as_utc)]
+AnyCase = BeforeValidator(spelling.choice)
+Texts = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+SourceType = Literal["primary", "derived", "reference"]
+Frequency = Literal["frequent", "daily", "weekly", "monthly", "unknown"]
+
+_HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
+_VARIABLE = re.compile(r"^([A-Z_][A-Z0-9_]*)$|\$\{(\w+)\}|\$(\w+)", re.ASCII)
+
+
+class Source(CrawlChoices):
+    """Something to crawl and watch. Keys that we don't know stay in the file."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    url: str
+    source_hash: str = Field("", pattern=r"^([0-9a-f]{16})?$")
+    aliases: Texts = []
+    name: str = ""
+    status: Annotated[Literal["active", "pending_review", "deprecated"], AnyCase] = "active"
+    source_type: Annotated[SourceType, AnyCase] = "derived"
+    update_frequency: Annotated[Frequency, AnyCase] = "unknown"
+    added_at: Moment | None = None
+
+    crawlable: bool = False
+    """Whether the source is a site. If not, it is the one page."""
+    headers: dict[str, str] = {}
+    """Request headers, each with the environment variable that holds its value."""
+    public_only: bool = False
+    """Never reach a private address for this source, whatever its name comes to point to."""
+    content: Annotated[Literal["main", "full"], AnyCase] = "main"
+    keep: Texts = []
+    drop: Texts = []
+    ignore: Texts = []
+    ignore_order: bool = False
+
+    last_content_hash: str | None = None
+    last_etag: str | None = None
+    last_modified_header: str | None = None
+    last_checked: Moment | None = None
+    check_failures: int = Field(0, ge=0)
+    next_check_after: Moment | None = None
+    total_pages_acquired: int = 0
+    acquired_path: str | None = None
+    """The evidence folder of the page as first acquired, which is the monitor's first baseline."""
+
+    path: Path | None = Field(None, exclude=True)
+    """The file, once the source is registered."""
+    unknown_keys: list[str] = Field([], exclude=True)
+
+    @field_validator("max_pages", "max_depth", mode="before")
+    @classmethod
+    def _ungroup(cls, number: Any) -> Any:
+        return spelling.whole_number(number)
+
+    @field_validator("headers")
+    @classmethod
+    def _name_variables(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if not _HEADER_NAME.fullmatch(name) or not _VARIABLE.search(value):
+                raise ValueError(f"{name!r} must be a header that names an environment variable")
+        return headers
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        try:
+            self.url = typed_url(self.url)
+            self.aliases = [typed_url(alias) for alias in self.aliases]
+            self.read_options()
+            self.rules()
+        except UsageError as error:
+            raise ValueError(str(error)) from None
+        except ValidationError as error:
+            raise ValueError(describe_invalid(error)) from None
+        if self.scope and "crawlable" not in self.model_fields_set:
+            self.crawlable = True
+        self.source_hash = self.source_hash or source_hash(self.url)
+        self.name = " ".join(self.name.split()) or self.url.partition("://")[2].rstrip("/")
+        return self
+
+    def doubts(self) -> list[str]:
+        """Return a warning for each unknown key that looks like a slip of the pen."""
+        near = ((key, get_close_matches(key, KEYS, 1, 0.8)) for key in self.unknown_keys)
+        return [f"the key {key!r} is ignored; did you mean {m[0]!r}?" for key, m in near if m]
+
+    def read_options(self, converter: Any = "markdownify") -> ReadOptions:
+        keep, drop = tuple(self.keep), tuple(self.drop)
+        return ReadOptions(content=self.content, keep=keep, drop=drop, converter=converter)
+
+    def rules(self) -> Rules:
+        return Rules(
+            ignore=tuple(self.ignore),
+            ignore_order=self.ignore_order,
+            chosen_content=self.content == "full" or bool(self.keep),
+        )
+
+    def request_headers(self) -> dict[str, str]:
+        """Return the headers with their values from the environment. Never store or log them."""
+
+        def value_of(match: re.Match[str]) -> str:
+            variable = match[match.lastindex or 0]
+            value = os.environ.get(variable, "").strip()
+            if not value or not value.isprintable():
+                fault = "is not one line of text" if value else "is not set"
+                raise UsageError(f"{self.url} needs the variable {variable}, which {fault}")
+            return value
+
+        return {name: _VARIABLE.sub(value_of, value) for name, value in self.headers.items()}
+
+
+KEYS = tuple(name for name, field in Source.model_fields.items() if not field.exclude)
+EDITABLE = (
+    *("url", "name", "status", "source_type", "update_frequency", "added_at", "crawlable"),
+    *("headers", "public_only", "content", "keep", "drop", "ignore", "ignore_order"),
+    *CrawlChoices.model_fields,
+)
+
+
+def checked_source(values: Mapping[str, Any]) -> Source:
+    try:
+        return Source.model_validate(values)
+    except ValidationError as error:
+        raise UsageError(describe_invalid(error)) from None

@@ -1,0 +1,103 @@
+import json
+import random
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+
+from researchbot.archive.registry import Entry, Registry, Version
+from researchbot.archive.search import search
+from researchbot.errors import UsageError
+from researchbot.times import now
+from tests.support.site import page
+
+PAGES = {
+    "Kettles": "A copper kettle boils water. See [the café](https://x.test/hidden).",
+    "Water": "Hard water furs up kettles, and copper pipes.",
+    "Lamps": "A brass lamp. 東京都の照明",
+}
+
+
+def store(archive, pages, source="a" * 16):
+    entries = []
+    for title, text in pages.items():
+        path = f"evidence/parsed/{source}/{title}-{len(text)}"
+        (archive.root / path).mkdir(parents=True, exist_ok=True)
+        (archive.root / path / "content.md").write_text(text)
+        version = Version(fetched_at=now(), content_hash="", original_hash="", path=path)
+        url = f"https://x.test/{title}"
+        entries.append(Entry(url=url, status="fetched", title=title, path=path, versions=[version]))
+    Registry(archive, source).write(0, [entry.model_dump_json() for entry in entries])
+
+
+def titles(archive, query, **options):
+    return [hit.title for hit in search(archive, query, **options)]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("KETTLE", ["Kettles", "Water"]),
+        ("water", ["Water", "Kettles"]),
+        ('"copper kettle"', ["Kettles"]),
+        ("copper -pipes", ["Kettles"]),
+        ("brass OR nickel", ["Lamps"]),
+        ("bra*", ["Lamps"]),
+        ("cafe", ["Kettles"]),
+        ("京都", ["Lamps"]),
+        ("hidden", []),
+    ],
+)
+def test_queries(archive, query, found):
+    store(archive, PAGES)
+    assert titles(archive, query) == found
+
+
+def test_the_index_follows_the_registry_and_can_be_lost(archive):
+    store(archive, PAGES)
+    store(archive, {"Pans": "A copper pan."}, "b" * 16)
+    assert titles(archive, "copper", sources=["b" * 16]) == ["Pans"]
+    store(archive, {"Kettles": "Only steel now.", "Lamps": PAGES["Lamps"]})
+    assert (titles(archive, "copper"), titles(archive, "steel")) == (["Pans"], ["Kettles"])
+    shutil.rmtree(archive.crawls / ("b" * 16))
+    assert titles(archive, "copper") == []
+    (archive.cache / "search.sqlite").write_bytes(b"rubbish" * 999)
+    assert titles(archive, "brass") == ["Lamps"]
+
+
+def test_a_very_common_word_still_finds_its_title(archive, monkeypatch):
+    monkeypatch.setattr("researchbot.archive.search.MAX_RANKED", 2)
+    store(archive, {"Tea": "tea"} | {f"Page {n}": "some tea and more" for n in range(5)})
+    assert titles(archive, "tea", limit=2)[0] == "Tea"
+
+
+def test_nothing_typed_is_taken_for_syntax(archive):
+    store(archive, PAGES)
+    chance = random.Random(3)
+    parts = [*"\"*-():^+{} \0'_", " OR ", " AND ", " NOT ", "NEAR", "title", "water"]
+    for _ in range(200):
+        with suppress(UsageError):
+            assert len(search(archive, "".join(chance.choices(parts, k=6)))) <= 3
+    with pytest.raises(UsageError, match="at most"):
+        search(archive, "water " * 40)
+
+
+async def test_the_command_shows_snippets_of_a_real_crawl(site, crawl, cli):
+    site.pages = {"/": page("Home", "/wren"), "/wren": page("Wren", text="It nests in old walls.")}
+    await crawl(site.url())
+    assert "It nests in old walls." in cli("search", "nesting", "-robin").output
+    (hit,) = json.loads(cli("search", "nesting", "--json", "--source", site.url()).output)
+    assert hit["url"] == site.url("/wren")
+    assert [hit["snippet"][start:end] for start, end in hit["marks"]] == ["nests"]
+    assert "Search the stored pages" in cli("search", "-h").output
+    assert "It nests in old walls." in cli("search", "nesting", "-heron").output
+    assert cli("search", "wren", "--jsno").exit_code == 2
+
+
+def test_many_searches_at_once_mend_a_damaged_index(archive):
+    store(archive, PAGES)
+    with ThreadPoolExecutor(8) as pool:
+        for _ in range(25):
+            assert list(pool.map(titles, [archive] * 8, ["brass"] * 8)) == [["Lamps"]] * 8
+            (archive.cache / "search.sqlite").write_bytes(b"rubbish" * 999)
