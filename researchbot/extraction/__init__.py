@@ -63,6 +63,7 @@ from researchbot.extraction.rules.rulebook import (
 )
 from researchbot.extraction.rules.teaching import given_answer, learn_examples, selector_rule
 from researchbot.extraction.schema import propose_fields
+from researchbot.extraction.selectors import select_elements, select_links
 from researchbot.extraction.task.file import make_task, parse_task
 from researchbot.extraction.task.model import Budget, Example, FieldSpec, Forms, Task
 from researchbot.extraction.values import same_value
@@ -99,6 +100,8 @@ __all__ = [
     "parse_task",
     "propose_fields",
     "same_value",
+    "select_elements",
+    "select_links",
     "selector_rule",
     "settle",
     "template_similarity",

@@ -5,11 +5,20 @@ from math import log
 
 from researchbot.extraction.answering import Question, Reply, answer_all, questions_for
 from researchbot.extraction.dom.document import HEADINGS, Document
-from researchbot.extraction.layouts import DATA, Layout, layouts, layouts_named, lone_cards, sample
+from researchbot.extraction.layouts import (
+    DATA,
+    Layout,
+    layout_selected,
+    layouts,
+    layouts_named,
+    lone_cards,
+    sample,
+)
 from researchbot.extraction.methods.naming import main_link
 from researchbot.extraction.models import Extraction, Options, Record, Relearned, Rule
 from researchbot.extraction.rules.learning import learn
 from researchbot.extraction.rules.teaching import learn_examples
+from researchbot.extraction.selectors import select_links
 from researchbot.extraction.target import Region
 from researchbot.extraction.task.model import FieldSpec
 from researchbot.extraction.traits import standing
@@ -35,7 +44,9 @@ def extract(
     questions = questions_for(fields, rules)
     regions = [Region.page(document)]
     found_again = Extraction(records=[])
-    if options.records == "many":
+    if options.rows:
+        regions = layout_selected(document, options.rows).regions
+    elif options.records == "many":
         regions, held = _best_layout(document, questions, options)
         if "learned" in options.methods:
             found_again = _from_old_values(document, fields, rules, held)
@@ -48,7 +59,7 @@ def extract(
     answered = _records_only(answered)
     replies = [reply for _, by_field in answered for reply in by_field.values()]
     result = Extraction(
-        records=[_record(region, by_field) for region, by_field in answered],
+        records=[_record(region, by_field, options.detail) for region, by_field in answered],
         outcomes=_outcomes(replies) | found_again.outcomes,
         learned=found_again.learned if options.learn else [],
         relearned=found_again.relearned,
@@ -61,7 +72,7 @@ def extract(
     expected = [q for q in questions if q.rules] or questions
     if 2 * len(filled) <= len(expected) and len(filled) < 3:
         result.outcomes = {rule: right for rule, right in result.outcomes.items() if right}
-    elif options.learn:
+    elif options.learn and not options.rows:
         for question in questions:
             _learn(result, question, answered)
     return result
@@ -166,10 +177,16 @@ def _records_only(answered: Answered) -> Answered:
     return kept
 
 
-def _record(region: Region, by_field: dict[str, Reply]) -> Record:
+def _record(region: Region, by_field: dict[str, Reply], detail: str | None) -> Record:
+    link = main_link(region) if region.card else None
+    if detail:
+        links = (
+            url for root in region.roots for url in select_links(region.document, detail, root)
+        )
+        link = next(links, None)
     return Record(
         url=region.document.url,
-        link=main_link(region) if region.card else None,
+        link=link,
         answers={name: reply.answer for name, reply in by_field.items()},
     )
 

@@ -14,6 +14,7 @@ from researchbot.extraction.dom.embedded import embedded_objects
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.dom.structured import Item, flatten, items, type_of
 from researchbot.extraction.models import Method
+from researchbot.extraction.selectors import select_elements
 from researchbot.extraction.target import Region
 from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, OTHERS, traits
 from researchbot.reading import table_grid
@@ -60,6 +61,11 @@ def layouts_named(document: Document, card: str) -> list[Layout]:
         return list(data_layouts(document))
     members = [element for element in document.select(card) if element.end > element.start]
     return [_cards(document, card, members)] if members else []
+
+
+def layout_selected(document: Document, rows: str) -> Layout:
+    found = select_elements(document, rows)
+    return Layout(rows, [Region(document, [e], e.start, e.end, rows) for e in found])
 
 
 def table_layouts(document: Document) -> list[Layout]:

@@ -207,6 +207,10 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     records: Literal["one", "many"] = "one"
+    rows: str | None = None
+    """A selector for the records, in place of a guess."""
+    detail: str | None = None
+    """A selector for each record's `link`, in place of a guess."""
     methods: tuple[Method, ...] = METHODS
     """The tools that may run."""
     prefer: tuple[Method, ...] = ()
@@ -238,3 +242,5 @@ class Extraction(BaseModel):
     chunks: int = 1
     layout: str = ""
     """With many records, what each one was read from: a card's selector, a table or data."""
+    warnings: list[str] = []
+    """For the user: rows that the page has and the records lack, and columns in doubt."""

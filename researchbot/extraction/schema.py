@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from researchbot.extraction.dom.document import Document
 from researchbot.extraction.extractor import extract
-from researchbot.extraction.layouts import COLUMNS, ROWS, Layout, layouts
+from researchbot.extraction.layouts import COLUMNS, ROWS, Layout, layout_selected, layouts
 from researchbot.extraction.methods.labels import captions, pair_for, pair_value
 from researchbot.extraction.models import Options
 from researchbot.extraction.target import Region, target_for
@@ -40,10 +40,14 @@ class _Proposal(NamedTuple):
     """How many values the page gives for them."""
 
 
-def propose_fields(document: Document, records: str = "one") -> dict[str, FieldSpec]:
+def propose_fields(
+    document: Document, records: str = "one", rows: str | None = None
+) -> dict[str, FieldSpec]:
     """Fields that the page can answer: its columns or captions, and the well-known ones."""
     if records != "many":
         return _proposal(document, [Region.page(document)], False).fields
+    if rows:
+        return _proposal(document, layout_selected(document, rows).regions[:10], True).fields
     found = [layout for layout in layouts(document) if layout.card != COLUMNS]
     if not found:
         return {}

@@ -51,6 +51,7 @@ def _web_url(url: str) -> str:
 
 
 WebUrl = Annotated[str, AfterValidator(_web_url)]
+Selector = Annotated[str, AfterValidator(check_selector)]
 
 
 class _Section(BaseModel):
@@ -82,7 +83,7 @@ class FieldSpec(_Section):
     name: str
     type: FieldType | None = None
     required: bool = False
-    selector: Annotated[str, AfterValidator(check_selector)] | None = None
+    selector: Selector | None = None
     labels: Annotated[list[str], BeforeValidator(_names)] = []
 
     @field_validator("type", mode="before")
@@ -147,6 +148,14 @@ class Task(_Section):
     scope: Annotated[Literal["path", "host", "domain"] | None, BeforeValidator(_lower)] = None
     records: Annotated[Literal["one", "many"], BeforeValidator(_lower)] = "one"
     fields: dict[str, FieldSpec] = Field(default={}, max_length=MAX_FIELDS)
+    rows: Selector | None = None
+    """Each match is one record."""
+    next: Selector | None = None
+    """The link to the list's next page."""
+    detail: Selector | None = None
+    """In each row, the link to the record's own page."""
+    key: Annotated[list[str], BeforeValidator(_names)] = []
+    """The fields that identify a row."""
     examples: list[Example] = Field(default=[], max_length=MAX_EXAMPLES)
     budget: Budget = Budget()
     forms: Forms = Forms()
@@ -212,6 +221,26 @@ class Task(_Section):
                 name if name in self.fields else by_key[name_key(name)]: value
                 for name, value in example.values.items()
             }
+        return self
+
+    @model_validator(mode="after")
+    def _rows_mean_many(self) -> Self:
+        if given := next((key for key in ("rows", "detail") if getattr(self, key)), None):
+            if self.records == "one" and "records" in self.model_fields_set:
+                raise ValueError(f"{given}: needs `records: many`")
+            self.records = "many"
+        return self
+
+    @model_validator(mode="after")
+    def _key_names_fields(self) -> Self:
+        if not self.fields:
+            return self
+        by_key = {name_key(name): name for name in self.fields}
+        for name in self.key:
+            if name_key(name) not in by_key:
+                raise ValueError(f"key: {name} is not one of the fields ({', '.join(self.fields)})")
+        names = (name if name in self.fields else by_key[name_key(name)] for name in self.key)
+        self.key = list(dict.fromkeys(names))
         return self
 
 
