@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from researchbot.extraction import Document, Task
 from researchbot.extraction.dom.document import HEADINGS, Element
 from researchbot.extraction.words import words
+from researchbot.reading.boilerplate import CHROME, SIDEBARS
 from researchbot.reading.links import page_resolver
 from researchbot.urls import MAX_URL_LENGTH, url_key
 
@@ -19,7 +20,7 @@ CARD_SHARE = 0.25
 """Cards that hold this much of a page's text may be what the page is for."""
 
 _FURNITURE_TAGS = frozenset({"nav", "footer", "aside"})
-_FURNITURE = frozenset("nav navbar navigation menu footer breadcrumb breadcrumbs sidebar".split())
+_FURNITURE = CHROME | SIDEBARS
 _FILLER = frozenset(
     "a about all an and any are as at be by collect each every extract fetch find for from get give"
     " in is its list me of on or our page pull scrape site show that the their them this to what"

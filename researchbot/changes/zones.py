@@ -12,6 +12,15 @@ from itertools import groupby
 from operator import itemgetter
 
 from researchbot.changes.targets import DOCUMENT
+from researchbot.reading.boilerplate import (
+    DOUBTFUL,
+    FURNITURE,
+    IN_A_COMPOUND,
+    MASTHEADS,
+    NEVER_CONTENT,
+    PAGING,
+    any_of,
+)
 from researchbot.reading.page import Block, Page, Picture
 
 OUTSIDE = "outside the main content"
@@ -30,36 +39,11 @@ GAUGE_LENGTH = 40
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
-
-def _marker(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])")
-
-
-_NEVER_CONTENT = {
-    "cookie banner": _marker(
-        r"(?:cookies?|consent|gdpr)[-_]{0,2}(?:banner|bar|popup|modal|dialog|consent|overlay)"
-        r"|onetrust|cybotcookiebotdialog\w*|didomi|usercentrics|cc-window"
-    ),
-    "related links": _marker(
-        r"related[-_]{0,2}(?:articles?|posts?|content|links|products|stories|news)"
-        r"|recommendations|outbrain|taboola|trending|most[-_]?(?:read|popular)"
-    ),
-    "advertisement": _marker(
-        r"(?<!job[-_])advert(?:isement)?s?|adsbygoogle|ad[-_](?:slot|banner|container|unit|box)"
-        r"|(?<!\S)(?:ads?|sponsored)(?!\S)"
-    ),
-}
-_FURNITURE = _marker(
-    r"nav|navbar|navigation|menu|menubar|megamenu|footer|contentinfo|header|masthead|banner|aside"
-    r"|complementary|sidebar|breadcrumbs?|toc|dialog|modal|popup|tooltip|cookies?|consent|related"
-    r"|recommended|share|sharing|social|newsletter|subscribe|promo|ads?|sponsored|widget|feedback"
-    r"|comments?|search|login|button|select|pagination|carousel|ticker|toolbar"
-)
-_IN_A_COMPOUND = re.compile(r"cookie|consent|footer|navbar|sidebar|breadcrumb|newsletter")
+_FURNITURE = any_of(FURNITURE | DOUBTFUL)
 _AD_LABELS = ("ad", "advert", "advertisement", "sponsored")
-_HEADS = {"header", "banner", "masthead"}
-_IN_ARTICLE = _marker("main|article")
-_CONTROLS = {"button", "select", "share", "search", "pagination", "subscribe", "widget", "menu"}
+_HEADS = MASTHEADS | {"header"}
+_IN_ARTICLE = any_of(["main", "article"])
+_CONTROLS = PAGING | {"button", "select", "share", "search", "subscribe", "widget", "menu"}
 """Markers that are also found on parts of the text, such as an accordion or a share price."""
 _OFFER = re.compile(
     r"[$€£¥₹] ?\d|\d ?(?:[$€£]|p\b|(?:eur|usd|gbp|chf)\b)"
@@ -67,7 +51,7 @@ _OFFER = re.compile(
     re.IGNORECASE,
 )
 _BARE_PRICE = re.compile(r"(?<![\d.])\d{1,6}\.\d\d$")
-_NOTICE = _marker("note|notice|alert|warning|admonition|callout")
+_NOTICE = any_of(["note", "notice", "alert", "warning", "admonition", "callout"])
 _PART_OF_A_CARD = re.compile(r"(?:card|panel|table)[-_]{1,2}(?:footer|header)")
 _GAUGE = re.compile(
     r"(?:[ _-]clock|countdown|current[-_]?(?:date|time)|(?:view|visit|visitor|hit)s?[-_]?count"
@@ -135,7 +119,7 @@ def _clear_misnamed(blocks: list[Block], marks: list[frozenset[str]], content: r
 
     A section takes its id from its heading, and a price plan can be the "most popular".
     """
-    for reason in _NEVER_CONTENT:
+    for reason in NEVER_CONTENT:
         for is_marked, group in groupby(
             enumerate(reason in found for found in marks), itemgetter(1)
         ):
@@ -160,7 +144,7 @@ def _clear_misnamed(blocks: list[Block], marks: list[frozenset[str]], content: r
 def _zone(
     block: Block, marks: frozenset[str], distance: int, is_article: bool, has_landmark: bool
 ) -> str | None:
-    for reason in _NEVER_CONTENT:
+    for reason in NEVER_CONTENT:
         if reason in marks:
             return reason
     is_offer = len(block.text) < GAUGE_LENGTH * 2 and _OFFER.search(block.text)
@@ -211,8 +195,8 @@ def _is_text(block: Block) -> bool:
 @lru_cache(maxsize=4096)
 def _marks(context: str) -> frozenset[str]:
     context = _PART_OF_A_CARD.sub("", context)
-    certain = [reason for reason, marker in _NEVER_CONTENT.items() if marker.search(context)]
-    return frozenset(certain + _FURNITURE.findall(context) + _IN_A_COMPOUND.findall(context))
+    certain = [reason for reason, marker in NEVER_CONTENT.items() if marker.search(context)]
+    return frozenset(certain + _FURNITURE.findall(context) + IN_A_COMPOUND.findall(context))
 
 
 def _page_wide(blocks: list[Block], marks: list[frozenset[str]]) -> set[str]:

@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.target import Region
+from researchbot.reading import boilerplate
 
 HIDDEN, STRUCK, CHROME, OTHERS, CONTROL = 1, 2, 4, 8, 16
 
@@ -22,7 +23,7 @@ _NAMES = (
         r"strike\w*|line through|crossed|barred|slashed"
         r"|(?:old|was|before) price|price (?:old|was|before)",
     ),
-    (CHROME, r"nav|navbar|navigation|menu|megamenu|footer|breadcrumbs?|mini ?cart|cookies?"),
+    (CHROME, "|".join([*boilerplate.CHROME, *boilerplate.CONSENT, "mini ?cart"])),
     (
         OTHERS,
         r"related|recommend\w*|similar|up ?sells?|cross ?sells?|recently|also|carousel|sponsored"

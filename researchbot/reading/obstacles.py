@@ -8,6 +8,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
+from researchbot.reading.boilerplate import CHROME, CONSENT, MASTHEADS
 from researchbot.reading.outline import Box, Outline, TextRun
 from researchbot.reading.page import Obstacle
 
@@ -90,7 +91,7 @@ _STATUS_CODE = re.compile(r"\b[45][0-2]\d(?= [A-Z])")
 _ASIDE = _pattern(r"©|copyright|all rights reserved|powered by|privacy|terms of|^loading$")
 _SENTENCE_END = re.compile(r"[.!?…]+(?: |$)")
 _TITLE_PARTS = re.compile(r" [|·–—-] ")
-_FURNITURE = _pattern(r"nav|footer|contentinfo|banner|cookie|menu")
+_FURNITURE = _pattern("|".join(CHROME | CONSENT | MASTHEADS))
 _PASSWORD = 'input[type=password i]:not([hidden] *, dialog *, .modal *, [id*="hidden"] *)'
 _MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root, [ng-app], [ng-view]"
 _WAITING = _pattern(

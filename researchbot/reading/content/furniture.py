@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import compress
 
+from researchbot.reading.boilerplate import ADVERTS, FURNITURE, NAVIGATION, PAGING
 from researchbot.reading.content.lexicon import name_words
 from researchbot.reading.content.units import PageUnits, running
 from researchbot.reading.outline import Box
@@ -17,14 +18,9 @@ MAX_NAVIGATION_PROSE = 500
 SCRAP = 80
 
 _CONTROLS = frozenset({"button", "select", "form"})
-_NAVIGATION = frozenset(
-    "<nav <button <select <form <search <dialog nav navbar navigation navheader navfooter docnav"
-    " breadcrumb breadcrumbs pagination pager ads advert share".split()
-)
-_FURNITURE = _NAVIGATION | frozenset(
-    "<aside <footer <noscript menu sidebar footer contentinfo complementary banner related social"
-    " comments cookie consent newsletter subscribe modal popup promo masthead feedback skip".split()
-)
+_CONTROL_TAGS = {"<nav", "<button", "<select", "<form", "<search", "<dialog"}
+_NAVIGATION = NAVIGATION | PAGING | ADVERTS | _CONTROL_TAGS | {"share"}
+_FURNITURE = FURNITURE | _CONTROL_TAGS | {"<aside", "<footer", "<noscript", "skip"}
 _VAGUE = frozenset({"<aside", "menu", "banner", "sidebar", "social"})
 """Inside the main landmark and with no links, these may be a café's menu or a notice."""
 _APPARATUS = frozenset({"toc", "contents", "footnote", "footnotes", "note", "topic"})
