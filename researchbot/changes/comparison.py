@@ -191,10 +191,11 @@ def _ticked(old: _Entry, new: _Entry) -> Noise | None:
     if old.block.text != new.block.text:
         reason = ", ".join(reasons) or "typography"
         return Noise(reason=reason, before=old.block.text, after=new.block.text)
+    shared = set(old.block.links) & set(new.block.links)
     return Noise(
         reason=", ".join(reasons) or "token in a link",
-        before=" ".join(link for link in old.block.links if link not in new.block.links),
-        after=" ".join(link for link in new.block.links if link not in old.block.links),
+        before=" ".join(link for link in old.block.links if link not in shared),
+        after=" ".join(link for link in new.block.links if link not in shared),
     )
 
 
