@@ -8,7 +8,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Request, Response
 
 from researchbot.network.failures import FetchError
-from researchbot.reading import is_page_type
+from researchbot.reading.media import may_be_readable
 
 
 class PagesOnlyMiddleware:
@@ -24,12 +24,15 @@ class PagesOnlyMiddleware:
         return middleware
 
     def check_headers(self, headers: Headers, request: Request) -> None:
-        if request.meta.get("pages_only") and not is_page_type(_content_type(headers)):
+        if not request.meta.get("pages_only"):
+            return
+        told = {name: _header(headers, name) for name in ("content-type", "content-disposition")}
+        if not may_be_readable(told, request.url):
             raise StopDownload(fail=False)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         if "download_stopped" in response.flags and 200 <= response.status < 300:
-            media_type = _content_type(response.headers).partition(";")[0]
+            media_type = _header(response.headers, "content-type").partition(";")[0]
             raise FetchError("not-a-page", f"not a page: {media_type[:100]}")
         if request.meta.get("pages_only") and request.method == "HEAD":
             return request.replace(method="GET")
@@ -42,5 +45,5 @@ class PagesOnlyMiddleware:
         return None
 
 
-def _content_type(headers: Headers) -> str:
-    return (headers.get("Content-Type") or b"").decode("latin-1")
+def _header(headers: Headers, name: str) -> str:
+    return (headers.get(name) or b"").decode("latin-1")

@@ -1,96 +1,81 @@
 """Which kind of document a response is."""
 
-import re
 from collections.abc import Mapping
-from typing import Literal
 
+from researchbot.reading.documents.formats import BINARY_FORMATS, FORMATS, TEXT_FORMATS, Format
+from researchbot.reading.documents.served import Served, media_type
 from researchbot.reading.page import Kind, NotAPageError
-from researchbot.reading.parsing import decode
 
-_PAGE_TYPES = frozenset(
-    {
-        "",
-        "application/octet-stream",
-        "binary/octet-stream",
-        "application/download",
-        "application/force-download",
-        "application/x-download",
-        "application/pdf",
-        "application/x-pdf",
-        "application/json",
-        "application/xml",
-    }
+# Types that say nothing: those of the WHATWG's MIME Sniffing, and what download scripts send.
+_VAGUE_TYPES = frozenset(
+    """*/* unknown/unknown application/unknown application/octet-stream binary/octet-stream
+    application/octetstream application/x-octet-stream application/binary application/download
+    application/force-download application/x-download""".split()
 )
-_ASSET_TYPES = frozenset(
-    {
-        "text/css",
-        "text/javascript",
-        "text/ecmascript",
-        "text/x-javascript",
-        "text/cache-manifest",
-        "text/event-stream",
-        "application/manifest+json",
-        "application/x-web-app-manifest+json",
-    }
+# RFC 6839 and RFC 9512 name the suffixes. The last three are JSON, a value a line.
+_TEXT_SYNTAXES = ("xml", "json", "yaml", "json-seq", "x-ndjson", "jsonl")
+# Beginnings of types. RFC 9239 lists the old names of JavaScript.
+_ASSET_TYPES = tuple(
+    """text/css text/javascript text/ecmascript text/jscript text/livescript text/x-javascript
+    text/x-ecmascript text/cache-manifest text/event-stream application/manifest+json
+    application/x-web-app-manifest+json""".split()
 )
-_OPENING = 4096
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_PROLOGUE = r"\s++|<\?[^>]*+>|<!--.*?-->|<!\w[^>\[]*+(?:\[[^\]]*+\])?\s*+>"
-_ROOT = re.compile(rf"(?:{_PROLOGUE})*+<(?:\w+:)?([\w-]+)", re.DOTALL)
-_HTML_ROOTS = frozenset(
-    "html head body title meta link script style div p h1 h2 table a b br ul pre main article"
-    " section center font frameset".split()
-)
-_ASSET_NAMES = (".css", ".js", ".mjs", ".map", ".webmanifest", ".svg")
-
-
-def media_type(content_type: str) -> str:
-    return content_type.partition(";")[0].partition(",")[0].strip().lower()
+_ASSET_ENDINGS = ("css", "js", "mjs", "map", "webmanifest", "svg")
 
 
 def is_page_type(content_type: str) -> bool:
     """Tell whether a response of this Content-Type may be worth downloading."""
     media = media_type(content_type)
-    if media in _ASSET_TYPES:
+    if media.startswith(_ASSET_TYPES):
         return False
+    family, slash, subtype = media.partition("/")
     return (
-        media in _PAGE_TYPES
-        or "/" not in media
-        or media.startswith("text/")
-        or (media.startswith("application/") and media.endswith(("+xml", "+json")))
+        not slash
+        or family == "text"
+        or media in _VAGUE_TYPES
+        or (family == "application" and subtype.rpartition("+")[2] in _TEXT_SYNTAXES)
+        or any(format.has_type(media) for format in FORMATS)
     )
 
 
-def document_kind(body: bytes, headers: Mapping[str, str], url: str) -> Kind | Literal["xml"]:
-    """Name the kind by the declared type, or by the content where the type is vague or wrong."""
-    content_type = headers.get("content-type", "")
-    media = media_type(content_type)
-    if not is_page_type(content_type):
+def may_be_readable(headers: Mapping[str, str], url: str) -> bool:
+    """Judge by the name as well: servers call a Word file a ZIP, or anything else."""
+    if is_page_type(headers.get("content-type", "")):
+        return True
+    ending = Served(b"", headers, url).ending
+    return any(format.has_ending(ending) for format in BINARY_FORMATS)
+
+
+def format_of(served: Served) -> Format:
+    """Go by the content first, since the declared type is often vague or wrong."""
+    for format in BINARY_FORMATS:
+        if format.shows(served):
+            return format
+    for format in BINARY_FORMATS:
+        if _is_passed_off_as(format, served):
+            return format
+    media = served.media or "no type"
+    if not is_page_type(served.media):
         raise NotAPageError(f"not a page: {media}")
-    if body[:_OPENING].lstrip().startswith(b"%PDF-"):
-        return "pdf"
-    opening = decode(body[:_OPENING], headers)
-    root = match[1].lower() if (match := _ROOT.match(opening)) else ""
-    if "pdf" in media and root not in _HTML_ROOTS:
-        return "pdf"
-    # A stray control character does not make a page binary.
-    if not root and len(_CONTROLS.findall(opening)) * 50 > len(opening):
-        raise NotAPageError(f"not a page: binary data served as {media or 'no type'}")
-    if root in ("rss", "feed", "rdf"):
-        return "feed"
-    if "html" in media:
-        return "html"
-    name = url.partition("#")[0].partition("?")[0].lower()
-    if "json" in media:
-        return "json"
-    if "markdown" in media or name.endswith((".md", ".markdown")):
-        return "markdown"
-    if root == "svg" or name.endswith(_ASSET_NAMES):
-        raise NotAPageError(f"not a page: a script, style or image served as {media or 'no type'}")
-    if opening.lstrip().startswith(("{", "[")):
-        return "json"
-    if media.startswith("text/") and "xml" not in media:
-        return "text"
-    if root == "html" or (root in _HTML_ROOTS and "xml" not in media):
-        return "html"
-    return "xml" if root else "text"
+    if served.is_binary:
+        raise NotAPageError(f"not a page: binary data served as {media}")
+    if _is_asset(served):
+        raise NotAPageError(f"not a page: a script, style or image served as {media}")
+    return next(format for format in TEXT_FORMATS if format.shows(served))
+
+
+def document_kind(body: bytes, headers: Mapping[str, str], url: str) -> Kind:
+    return format_of(Served(body, headers, url)).kind
+
+
+def _is_passed_off_as(format: Format, served: Served) -> bool:
+    """An error page is often sent under the type or the name of the file that it stands for."""
+    if format.has_type(served.media):
+        return not served.starts_like_html
+    return format.has_ending(served.ending) and served.is_binary
+
+
+def _is_asset(served: Served) -> bool:
+    if "html" in served.media or "json" in served.media:
+        return False
+    return served.root == "svg" or served.ending in _ASSET_ENDINGS

@@ -14,7 +14,8 @@ READER_VERSION = 1
 GAUGE = " :gauge"
 """Ends the context of a block whose one number is in an element named as a clock or a counter."""
 
-Kind = Literal["html", "pdf", "text", "markdown", "json", "feed"]
+Kind = str
+"""Such as "html" or "pdf". documents/formats.py lists them."""
 Obstacle = Literal["challenge", "login", "error"]
 Flag = Literal["javascript-shell", "scanned", "locked", "selector-missing"]
 

@@ -63,6 +63,25 @@ def test_page_types():
     assert not any(map(is_page_type, ["application/manifest+json", "image/svg+xml"]))
 
 
+@pytest.mark.parametrize(
+    "media", ["application/yaml", "application/x-ndjson", "application/unknown", "*/*"]
+)
+def test_types_that_servers_send_for_text_are_pages(read, media):
+    assert is_page_type(media)
+    assert "oats: 40" in read("oats: 40", media).markdown
+
+
+def test_a_feeds_extension_fields_are_read_whole(read):
+    feed = """<rss xmlns:s="urn:shop" xmlns:slash="http://purl.org/rss/1.0/modules/slash/">
+    <channel><item><title>Rake</title><guid>7</guid><s:price unit="EUR">9</s:price>
+    <s:colour>red</s:colour><s:colour>blue</s:colour><s:post><s:price>3</s:price></s:post>
+    <slash:comments>4</slash:comments><stock>2</stock><x:size>L</x:size></item></channel></rss>"""
+    assert texts(read(feed, "application/rss+xml")) == [
+        *("Rake", "price: 9 (unit: EUR)", "colour: red", "colour: blue", "post price: 3"),
+        *("stock: 2", "size: L"),
+    ]
+
+
 def test_text_keeps_its_spacing(read):
     page = read(b"  # Caf\xe9\r\nmenu\r\n \r\n```\r\n", "text/plain; charset=latin-1")
     assert page.markdown == "````text\n  # Café\nmenu\n \n```\n````\n"

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from researchbot.reading.documents.served import Served
 from researchbot.reading.documents.text import read_text
 from researchbot.reading.escaping import fenced
 from researchbot.reading.page import Block, Page, UnreadableError
@@ -22,11 +23,11 @@ class _Members(tuple[tuple[str, object], ...]):
     """An object's members, in order and with any repeated keys."""
 
 
-def read_json(text: str, url: str, *, blocks: bool) -> Page:
+def read_json(served: Served) -> Page:
     """Read JSON. Anything else served as JSON, such as JSON Lines, is read as text."""
     try:
         value = json.loads(
-            text,
+            served.text,
             object_pairs_hook=_Members,
             parse_float=_Number,
             parse_int=_Number,
@@ -36,11 +37,11 @@ def read_json(text: str, url: str, *, blocks: bool) -> Page:
     except RecursionError:
         raise UnreadableError(_TOO_DEEP) from None
     except ValueError:
-        return read_text(text, url, blocks=blocks)
+        return read_text(served)
     lines: list[str] = []
     _lay_out(value, "", 0, lines)
-    page = Page(url, "json", fenced("\n".join(lines), "json") + "\n")
-    if blocks:
+    page = Page(served.url, "json", fenced("\n".join(lines), "json") + "\n")
+    if served.blocks:
         page.blocks = list(_leaves(value, ""))
     return page
 

@@ -8,6 +8,7 @@ from threading import Lock
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from researchbot.reading.documents.served import Served
 from researchbot.reading.escaping import escape_line
 from researchbot.reading.links import Resolver, distinct_links
 from researchbot.reading.metadata import iso_date, tidy
@@ -24,10 +25,10 @@ _FULL_LINE = 0.75
 _SHORTEST_PROSE = 30
 
 
-def read_pdf(body: bytes, url: str, *, blocks: bool) -> Page:
-    page = Page(url, "pdf", "")
+def read_pdf(served: Served) -> Page:
+    page = Page(served.url, "pdf", "")
     try:
-        with _PDFIUM, pdfium.PdfDocument(body) as document:
+        with _PDFIUM, pdfium.PdfDocument(served.body) as document:
             texts = _read(document, page)
     except pdfium.PdfiumError as error:
         if error.err_code not in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -44,7 +45,7 @@ def read_pdf(body: bytes, url: str, *, blocks: bool) -> Page:
         parts += ["\n".join(map(escape_line, lines)) for lines in paragraphs]
     page.markdown = "\n\n".join(parts) + "\n"
     page.title = page.title or tidy(next(filter(None, sheets))[0][0]) or ""
-    if blocks:
+    if served.blocks:
         page.blocks = [Block(" ".join(lines), True) for sheet in sheets for lines in sheet]
     return page
 

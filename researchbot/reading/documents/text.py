@@ -2,9 +2,11 @@
 
 import re
 
+from researchbot.reading.documents.served import Served
 from researchbot.reading.escaping import fenced
 from researchbot.reading.links import Resolver, distinct_links
 from researchbot.reading.metadata import iso_date, language_tag, tidy
+from researchbot.reading.obstacles import text_obstacle
 from researchbot.reading.page import Block, Page
 
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n)++")
@@ -20,11 +22,12 @@ def _unix(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip("\n").rstrip()
 
 
-def read_text(text: str, url: str, language: str = "", *, blocks: bool) -> Page:
+def read_text(served: Served) -> Page:
     """Keep text in a fence, where its spacing survives and nothing in it is markup."""
-    text = _unix(text)
-    page = Page(url, "text", fenced(text, language or "text") + "\n" if text else "")
-    for paragraph in _BLANK_LINES.split(text) if blocks else []:
+    text, language = _unix(served.text), _language(served)
+    page = Page(served.url, "text", fenced(text, language or "text") + "\n" if text else "")
+    page.obstacle = text_obstacle(text.splitlines())
+    for paragraph in _BLANK_LINES.split(text) if served.blocks else []:
         lines = paragraph.split("\n")
         is_wrapped = len(lines) <= _LONG_PARAGRAPH and not any(map(_LABEL.match, lines[1:]))
         for part in [paragraph] if is_wrapped and not language else lines:
@@ -33,11 +36,20 @@ def read_text(text: str, url: str, language: str = "", *, blocks: bool) -> Page:
     return page
 
 
-def read_markdown(text: str, url: str, *, blocks: bool) -> Page:
+def _language(served: Served) -> str:
+    """Name the syntax of text that has one record a line, and is no prose."""
+    if served.root and ("xml" in served.media or not served.media.startswith("text/")):
+        return "xml"
+    if "yaml" in served.media or served.ending in ("yaml", "yml"):
+        return "yaml"
+    return {"text/csv": "csv", "text/tab-separated-values": "tsv"}.get(served.media, "")
+
+
+def read_markdown(served: Served) -> Page:
     """Keep Markdown as it was written, and read its title, links and blocks."""
     from markdown_it import MarkdownIt
 
-    text = _unix(text)
+    text, url = _unix(served.text), served.url
     page = Page(url, "markdown", text + "\n" if text else "")
     found: list[Block] = []
     if matter := _FRONT_MATTER.match(text):
@@ -73,5 +85,5 @@ def read_markdown(text: str, url: str, *, blocks: bool) -> Page:
             tag, parts, links = "p", [], []
     page.title = page.title or next((tidy(b.text) or "" for b in found if b.tag[0] == "h"), "")
     page.links = distinct_links((pair for pair in references if pair[0]), resolver)
-    page.blocks = found if blocks else []
+    page.blocks = found if served.blocks else []
     return page
