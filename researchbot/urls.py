@@ -1,12 +1,13 @@
-"""URL identity. A URL is fetched as the site wrote it; its key only tells duplicates apart."""
+"""Where a link leads, and URL identity. A URL's key only tells duplicates apart."""
 
 import hashlib
 import re
 from functools import cache, lru_cache
 from ipaddress import ip_address
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
+from ada_url import join_url
 from w3lib.url import safe_url_string
 
 from researchbot.errors import UsageError
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 MAX_URL_LENGTH = 2_048
+WEB = ("http://", "https://")
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _TRACKING = re.compile(
@@ -31,6 +33,33 @@ _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[\w~-]", re.ASCII)
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")
 _HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63})*\.?|[0-9a-f:.]+")
+_QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+
+
+def resolve(base: str, reference: str, encoding: str = "utf-8") -> str:
+    """Return where a browser would go (WHATWG URL), or "" if the reference is malformed.
+
+    `encoding` is that of the page that holds the reference, in which its query is sent.
+    """
+    if not encoding.startswith("utf") and (parts := _QUERY.fullmatch(reference)):
+        query = _BEYOND_ASCII.sub(lambda text: encoded(text[0], encoding), parts[2])
+        reference = parts[1] + query + parts[3]
+    try:
+        return join_url(base, reference)
+    except ValueError:
+        return ""
+
+
+def web_url(base: str, reference: str) -> str:
+    """Return the http(s) URL that a reference leads to, less its fragment, or "" for any other."""
+    url = resolve(base, reference).partition("#")[0]
+    return url if url.startswith(WEB) else ""
+
+
+def encoded(text: str, encoding: str) -> str:
+    """Percent-encode a part of a query, as a page in this encoding does."""
+    return quote(text, "", "utf-8" if encoding.startswith("utf") else encoding, "xmlcharrefreplace")
 
 
 def typed_url(text: str) -> str:

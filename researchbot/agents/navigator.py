@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from researchbot.agents import links
 from researchbot.agents.frontier import VisitQueue
@@ -16,7 +16,7 @@ from researchbot.agents.routes import PROOF, Routes
 from researchbot.crawl.traps import endless_url
 from researchbot.extraction import Record
 from researchbot.sources.scope import Scope
-from researchbot.urls import url_key
+from researchbot.urls import resolve, url_key
 
 _NARROW_DEPTH = 3
 
@@ -54,7 +54,7 @@ class Navigator:
         if start not in self._bounds:
             kind = self._policy.task.scope
             is_file = "." in urlsplit(start).path.rpartition("/")[2]
-            folder = urljoin(start, ".") if is_file else start
+            folder = resolve(start, ".") if is_file else start
             area, reach = Scope(folder, kind or "path"), Scope(folder, kind or "host")
             self._bounds[start] = Bounds(area, reach)
         return self._bounds[start]

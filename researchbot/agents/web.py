@@ -3,7 +3,6 @@
 from collections import deque
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urljoin
 
 from researchbot.agents.fetching import NotHtmlError
 from researchbot.agents.pages import PageError, Visit
@@ -17,7 +16,7 @@ from researchbot.network.failures import FetchError
 from researchbot.runtime.spider import BaseSpider
 from researchbot.sources.collection import Source, Sources
 from researchbot.sources.scope import Scope
-from researchbot.urls import origin_of
+from researchbot.urls import origin_of, web_url
 
 MAX_SITEMAPS = 50
 
@@ -75,8 +74,8 @@ class SpiderWeb:
         waiting = deque(list(rules.sitemaps) or ["/sitemap.xml"])
         while waiting and len(seen) < MAX_SITEMAPS:
             with suppress(FetchError, ResearchbotError, ValueError):
-                url = urljoin(origin, waiting.popleft())
-                if url in seen or not scope.has_host(url):
+                url = web_url(origin, waiting.popleft())
+                if not url or url in seen or not scope.has_host(url):
                     continue
                 seen.add(url)
                 response = await spider.fetch(
@@ -89,7 +88,7 @@ class SpiderWeb:
                     waiting.extend(sitemap.sitemaps)
                     for reference, _ in sitemap.pages:
                         with suppress(ValueError):
-                            if scope.has_host(page := urljoin(url, reference).partition("#")[0]):
+                            if (page := web_url(url, reference)) and scope.has_host(page):
                                 pages.append(page)
         return pages
 

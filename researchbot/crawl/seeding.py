@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections import deque
 from typing import TYPE_CHECKING
-from urllib.parse import urljoin
 
 from researchbot.crawl.frontier import Offer
 from researchbot.crawl.ledger import URGENT, USUAL
@@ -14,7 +13,7 @@ from researchbot.middlewares.backoff import PASSING_STATUSES
 from researchbot.middlewares.redirects import redirect_target
 from researchbot.middlewares.robots import robots_rules
 from researchbot.network.failures import FetchError
-from researchbot.urls import origin_of, url_key
+from researchbot.urls import origin_of, url_key, web_url
 
 if TYPE_CHECKING:
     from researchbot.spiders.site import SiteCrawlSpider
@@ -59,7 +58,8 @@ async def _read_all(spider: "SiteCrawlSpider") -> None:
     while waiting and not spider.stopping:
         reference, base = waiting.popleft()
         try:
-            url = urljoin(base, reference)
+            if not (url := web_url(base, reference)):
+                raise ValueError("it is not an http(s) URL")
             if url_key(url) in seen:
                 continue
             seen.add(url_key(url))
@@ -99,8 +99,7 @@ async def _add(spider: "SiteCrawlSpider", url: str, sitemap: Sitemap) -> None:
         pages = {}
         for reference, modified in sitemap.pages[first : first + _CHUNK]:
             try:
-                page = urljoin(url, reference).partition("#")[0]
-                if page.startswith(("http://", "https://")) and page in frontier.scope:
+                if (page := web_url(url, reference)) and page in frontier.scope:
                     pages[page] = modified
             except ValueError:
                 continue

@@ -1,14 +1,14 @@
 """Follows redirects, one checked request a hop."""
 
+from string import punctuation
 from typing import Self
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import quote, urlsplit
 
 from scrapy.crawler import Crawler
 from scrapy.http import Request, Response
-from w3lib.url import safe_url_string
 
 from researchbot.network.failures import FetchError
-from researchbot.urls import MAX_URL_LENGTH, url_key
+from researchbot.urls import MAX_URL_LENGTH, WEB, resolve, url_key
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
@@ -18,13 +18,15 @@ def redirect_target(response: Response) -> str | None:
     location = response.headers.get("Location")
     if response.status not in REDIRECT_STATUSES or not location:
         return None
+    # A browser passes on the header's bytes, whatever their encoding.
+    target = resolve(response.url, quote(location, punctuation + " ")).partition("#")[0]
     try:
-        target = urljoin(response.url, safe_url_string(location)).partition("#")[0]
+        if not target:
+            raise ValueError(location)
         url_key(target)
     except ValueError:
         raise FetchError("redirects", "redirects to a malformed URL") from None
-    parts = urlsplit(target)
-    if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
+    if not target.startswith(WEB) or "@" in urlsplit(target).netloc:
         raise FetchError("redirects", "redirects to something other than a plain http(s) URL")
     if len(target) > MAX_URL_LENGTH:
         raise FetchError("redirects", f"redirects to a URL of over {MAX_URL_LENGTH:,} characters")

@@ -94,8 +94,8 @@ class Inline:
             inner = self._emphasised(
                 [(self._word(w), w[1] & _ANY_EMPHASIS & ~shared, w[4]) for w in label]
             )
-        elif label[0][0] == link and label[0][1] == shared and _AUTOLINK.fullmatch(link):
-            return self.hold(f"<{link}>")
+        elif label[0][1] == shared and _spells(label[0][0], link):
+            return self.hold(f"<{label[0][0]}>")
         else:
             inner = self._word(label[0])
         address = escaping.destination(link)
@@ -142,6 +142,12 @@ class Inline:
                     html = self.hold(f"<{tag}>") + html + self.hold(f"</{tag}>")
             joined.append(space + html if index else html)
         return "".join(joined)
+
+
+def _spells(label: str, link: str) -> bool:
+    """Tell whether a link's label is its own address, which gains a slash if it has no path."""
+    is_site = label.count("/") == 2 and f"{label}/" == link
+    return (label == link or is_site) and _AUTOLINK.fullmatch(label) is not None
 
 
 def _delimiters_work(before: str, inner: str, after: str) -> bool:

@@ -1,20 +1,20 @@
-"""The links of a page, made absolute and otherwise left as the site wrote them."""
+"""The links of a page, made absolute."""
 
 import re
 from collections.abc import Iterable
-from urllib.parse import urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
 from researchbot.reading.page import Link
+from researchbot.reading.parsing import DecodedTree
+from researchbot.urls import WEB, resolve
 
 MAX_LINK_TEXT = 200
 MAX_BASE = 2000
 """A longer <base> is ignored: it would be repeated in every link."""
 
-_WEB = ("http://", "https://")
+_NOWHERE = "about:blank"
 _SPACE_AND_CONTROLS = "".join(map(chr, range(33)))
-_BREAKS = re.compile(r"[\t\r\n]")
 _PLAIN_PATH = re.compile(r"[\w-][\w.-]*(?:/[\w-][\w.-]*)*/?", re.ASCII)
 _REFRESH = re.compile(r"[\s\d.]*+[;,]?\s*+(?:url\s*+=\s*+)?['\"]?([^'\"]*)", re.IGNORECASE)
 
@@ -22,10 +22,11 @@ _REFRESH = re.compile(r"[\s\d.]*+[;,]?\s*+(?:url\s*+=\s*+)?['\"]?([^'\"]*)", re.
 class Resolver:
     """Makes references absolute, joining each distinct one only once."""
 
-    def __init__(self, base: str) -> None:
-        self._base = base.partition("#")[0]
-        self._folder = _join(self._base, "x").removesuffix("x")
+    def __init__(self, base: str, encoding: str = "utf-8") -> None:
+        self._base = resolve(_NOWHERE, base) or _NOWHERE
+        self._folder = resolve(self._base, "./")
         self._known: dict[str, str] = {}
+        self.encoding = encoding
 
     def absolute(self, reference: str) -> str:
         """Return the URL with its fragment, or "" if it is malformed."""
@@ -35,35 +36,22 @@ class Resolver:
             if self._folder and _PLAIN_PATH.fullmatch(target):
                 url = self._folder + target
             else:
-                url = _join(self._base, _BREAKS.sub("", target))
+                url = resolve(self._base, target, self.encoding)
             self._known[target] = url
         return url + mark + fragment if url and fragment else url
 
     def web(self, reference: str) -> str:
         """Return the http(s) URL without its fragment, or "" if there is none."""
         url = self.absolute(reference.partition("#")[0])
-        return url if url.startswith(_WEB) else ""
-
-
-def _join(base: str, reference: str) -> str:
-    try:
-        url = urljoin(base, reference)
-        parts = urlsplit(url)
-        _ = parts.port  # Raises if the port is not a number in range.
-    except ValueError:
-        return ""
-    if parts.scheme in ("http", "https") and not parts.hostname:
-        return ""
-    return parts.scheme + url[len(parts.scheme) :]
+        return url if url.startswith(WEB) else ""
 
 
 def page_resolver(tree: LexborHTMLParser, url: str) -> Resolver:
-    """Return the resolver for a page, honouring its <base>."""
-    resolver = Resolver(url)
+    """Return the resolver for a page, honouring its <base> and its encoding."""
+    resolver = Resolver(url, tree.encoding if isinstance(tree, DecodedTree) else "utf-8")
     base = tree.css_first("base[href]")
-    if base is not None and (target := resolver.web(base.attrs.sget("href"))):
-        return Resolver(target) if len(target) <= MAX_BASE else resolver
-    return resolver
+    target = "" if base is None else resolver.web(base.attrs.sget("href"))
+    return Resolver(target, resolver.encoding) if 0 < len(target) <= MAX_BASE else resolver
 
 
 def distinct_links(references: Iterable[tuple[str, str]], resolver: Resolver) -> list[Link]:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
-from w3lib.encoding import html_to_unicode
 
+from researchbot.reading.decoding import decode_with_name
 from researchbot.reading.page import UnreadableError
 
 MAX_TAGS = 2_000_000
@@ -22,21 +22,29 @@ _SELF_CLOSED = re.compile(
 _TOO_DEEP = " > ".join("*" * (MAX_NESTING + 1))
 
 
+class DecodedTree(LexborHTMLParser):
+    """A DOM that knows its page's encoding, in which its links and forms send their queries."""
+
+    encoding = "utf-8"
+
+
 def decode(body: bytes, headers: Mapping[str, str]) -> str:
-    """Return the text of a response, decoded as a browser would."""
-    return html_to_unicode(headers.get("content-type"), body)[1]
+    """Return the text of a response."""
+    return decode_with_name(body, headers)[1]
 
 
 def parse_html(body: bytes, headers: Mapping[str, str]) -> LexborHTMLParser:
     """Parse a page. Raise UnreadableError past MAX_TAGS or MAX_NESTING."""
-    text = decode(body, headers)
+    encoding, text = decode_with_name(body, headers)
     if "xml" in headers.get("content-type", "") or text[:100].lstrip().startswith("<?xml"):
         # To an HTML parser <script/> is an opening tag, and would swallow the rest of the page.
         text = _SELF_CLOSED.sub(r"<\1\2></\1>", text)
-    return parse_text(text)
+    tree = parse_text(text)
+    tree.encoding = encoding
+    return tree
 
 
-def parse_text(text: str) -> LexborHTMLParser:
+def parse_text(text: str) -> DecodedTree:
     """Parse decoded HTML, within the limits on tags and nesting."""
     tags = text.count("<")
     if tags > MAX_TAGS:
@@ -46,9 +54,9 @@ def parse_text(text: str) -> LexborHTMLParser:
     return _parse(text)
 
 
-def _parse(text: str) -> LexborHTMLParser:
+def _parse(text: str) -> DecodedTree:
     # With events, each <option> makes the parser look at all the earlier ones.
-    tree = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+    tree = DecodedTree(text, options=LexborDocumentOptions.WO_EVENTS)
     if tree.css_first(_TOO_DEEP) is not None:
         raise UnreadableError(f"elements are nested more than {MAX_NESTING} deep")
     return tree

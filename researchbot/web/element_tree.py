@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
-from urllib.parse import urljoin
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from pydantic import BaseModel
 
-from researchbot.urls import url_key
+from researchbot.urls import WEB, resolve, url_key
 
 _MAX_DEPTH = 30
 # The reader writes these where Markdown has no syntax. Text that looks like them is escaped.
@@ -92,7 +91,7 @@ def _build(tokens: Sequence[Token], parent: Node, url: str) -> None:
 
 def _web_address(link: object, base: str) -> str | None:
     try:
-        url = urljoin(base, str(link)) if link else ""
-        return url if url.startswith(("http://", "https://")) and url_key(url) else None
+        url = resolve(base, str(link)) if link else ""
+        return url if url.startswith(WEB) and url_key(url) else None
     except ValueError:
         return None

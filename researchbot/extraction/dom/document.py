@@ -5,13 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
-from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from researchbot.extraction.dom.nodes import Element, Text
 from researchbot.extraction.words import caption_key, words
 from researchbot.reading import parse_html
+from researchbot.reading.links import Resolver, page_resolver
+from researchbot.urls import WEB
 
 UNREAD = frozenset({"script", "style", "noscript", "template", "svg", "iframe"})
 INLINE = frozenset(
@@ -110,11 +111,8 @@ class Document:
 
     def absolute(self, href: str) -> str | None:
         """The http or https URL that a link leads to."""
-        try:
-            url = urljoin(self._base, href.strip())
-        except ValueError:
-            return None
-        return url if url.startswith(("http://", "https://")) else None
+        url = self.resolver.absolute(href)
+        return url if url.startswith(WEB) else None
 
     @cached_property
     def language(self) -> str:
@@ -191,12 +189,8 @@ class Document:
         return {element.node.mem_id: element for element in self.elements}
 
     @cached_property
-    def _base(self) -> str:
-        base = self.tree.css_first("base[href]")
-        try:
-            return urljoin(self.url, (base.attributes["href"] or "") if base else "")
-        except ValueError:
-            return self.url
+    def resolver(self) -> Resolver:
+        return page_resolver(self.tree, self.url)
 
 
 def _are_apart(first: Text, second: Text) -> bool:
