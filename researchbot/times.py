@@ -5,6 +5,9 @@ from datetime import UTC, datetime, timedelta
 
 from researchbot.errors import UsageError
 
+CLOCK_SKEW = timedelta(minutes=5)
+"""The clocks of machines that share an archive may differ by this much."""
+
 _AGO = re.compile(r"(\d{1,5}) *(h|hours?|d|days?|w|weeks?)(?: ago)?", re.IGNORECASE)
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7}
 _YEAR_FIRST = re.compile(r"\d{4}")
@@ -12,6 +15,16 @@ _YEAR_FIRST = re.compile(r"\d{4}")
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def is_ahead(moment: datetime | None) -> bool:
+    """Whether something that has happened is dated in the future, as by a clock that was wrong."""
+    return moment is not None and moment > now() + CLOCK_SKEW
+
+
+def is_recent(moment: datetime | None, age: timedelta) -> bool:
+    """Whether it happened less than `age` ago. A date in the future tells nothing, so it didn't."""
+    return moment is not None and not is_ahead(moment) and now() - moment < age
 
 
 def as_utc(moment: datetime) -> datetime:

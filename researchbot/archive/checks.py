@@ -22,6 +22,7 @@ from researchbot.store.files import (
     write_atomic,
 )
 from researchbot.store.folder import Archive
+from researchbot.store.serials import next_serial
 
 Verdict = Literal[
     "initial",
@@ -46,6 +47,8 @@ Cause = Literal[
     "unreadable",
 ]
 
+MAX_LOG_BYTES = 32 * 2**20
+"""A longer log is put aside under a number, as GitHub refuses a file of 100 MiB."""
 _TAIL_BYTES = 32 * 1024
 
 
@@ -53,6 +56,8 @@ class Check(BaseModel):
     """One line of the log."""
 
     at: datetime
+    serial: int = 0
+    """Its place among the archive's versions and checks: see `store.serials`."""
     verdict: Verdict
     method: Method | None = None
     http_status: int | None = None
@@ -153,15 +158,24 @@ class Checks:
 
     def append(self, check: Check) -> None:
         self._log.parent.mkdir(parents=True, exist_ok=True)
+        check.serial = next_serial(self._archive)
+        with suppress(FileNotFoundError):
+            if self._log.stat().st_size > MAX_LOG_BYTES:
+                self._log.rename(self._log.with_name(f"log-{check.serial:016}.jsonl"))
         with self._log.open("a+b") as file:
             file.seek(max(file.tell() - 1, 0))
             mend = b"" if file.read(1) in (b"", b"\n") else b"\n"
             file.write(mend + check.model_dump_json(exclude_defaults=True).encode() + b"\n")
 
+    def logs(self) -> list[Path]:
+        """The files of the log, oldest first. The last may not exist yet."""
+        return [*sorted(self._log.parent.glob("log-*.jsonl")), self._log]
+
     def __iter__(self) -> Iterator[Check]:
         """Every check, oldest first."""
-        with suppress(FileNotFoundError), self._log.open("rb") as lines:
-            yield from filter(None, map(_parse, lines))
+        for log in self.logs():
+            with suppress(FileNotFoundError), log.open("rb") as lines:
+                yield from filter(None, map(_parse, lines))
 
     def last(self) -> Check | None:
         try:

@@ -28,6 +28,8 @@ class Version(BaseModel):
     """What a page said from `fetched_at` on."""
 
     fetched_at: datetime
+    serial: int = 0
+    """Its place among the archive's versions and checks: see `store.serials`."""
     content_hash: str
     original_hash: str
     path: str

@@ -9,6 +9,7 @@ from researchbot.changes import Rules, compare
 from researchbot.crawl.traps import Likeness, likeness
 from researchbot.reading import READER_VERSION, Page, ReadOptions, UnreadableError, read_page
 from researchbot.store.folder import Archive
+from researchbot.store.serials import next_serial
 
 _LONGEST_STORED_URL = 16_384
 _OBSTACLES = {
@@ -97,6 +98,7 @@ class Keeper:
         path, metadata = Evidence(self.archive).store(self.source_hash, capture, page)
         return Version(
             fetched_at=capture.fetched_at,
+            serial=next_serial(self.archive),
             content_hash=metadata.content_hash,
             original_hash=metadata.original_hash,
             path=path,
@@ -111,4 +113,5 @@ class Keeper:
 
 def _in_place_of(last: Version, version: Version) -> Version:
     earlier = [path for path in (*last.earlier_readings, last.path) if path != version.path]
-    return version.model_copy(update={"fetched_at": last.fetched_at, "earlier_readings": earlier})
+    place = {"fetched_at": last.fetched_at, "serial": last.serial}
+    return version.model_copy(update=place | {"earlier_readings": earlier})

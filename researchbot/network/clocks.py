@@ -4,12 +4,14 @@ import os
 import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote
 
 from researchbot.store.files import Lock
 from researchbot.store.folder import Archive
 
 POLL_SECONDS = 0.05
+_SKEW_SECONDS = 1
 
 
 class HostClock(ABC):
@@ -27,7 +29,10 @@ class HostClock(ABC):
 
 
 class FileClock(HostClock):
-    """A turn is a lock on the host's file, whose modification time says when the next is due."""
+    """A turn is a lock on the host's file, whose modification time says when the next is due.
+
+    Its access time says when that was decided, which shows if the clock has been put back since.
+    """
 
     def __init__(self, archive: Archive, delay: float) -> None:
         self._folder = archive.cache / "hosts"
@@ -39,7 +44,7 @@ class FileClock(HostClock):
         is_new = not lock.path.exists()
         if not lock.acquire():
             return POLL_SECONDS
-        wait = 0 if is_new else lock.path.stat().st_mtime - time.time()
+        wait = 0 if is_new else self._due(lock.path) - time.time()
         if wait > 0:
             lock.release()
             return wait
@@ -52,10 +57,22 @@ class FileClock(HostClock):
         self._turns.pop(host).release()
 
     def pause(self, host: str, seconds: float) -> None:
-        path, due = self._lock(host).path, time.time() + seconds
+        path, moment = self._lock(host).path, time.time()
         with suppress(FileNotFoundError, PermissionError):
-            if path.stat().st_mtime < due:
-                os.utime(path, (due, due))
+            if self._due(path) < moment + seconds:
+                os.utime(path, (moment, moment + seconds))
+
+    def _due(self, path: Path) -> float:
+        """When the next turn is due. A wait that was set in the future starts again from now."""
+        status, moment = path.stat(), time.time()
+        if status.st_atime <= moment + _SKEW_SECONDS:
+            return status.st_mtime
+        due = moment + max(status.st_mtime - status.st_atime, self._delay)
+        try:
+            os.utime(path, (moment, due))
+        except PermissionError:  # Another user's file, which would make us wait for ever.
+            return moment
+        return due
 
     def _lock(self, host: str) -> Lock:
         return Lock(self._folder / f"host-{quote(host, safe='')[:200]}")
