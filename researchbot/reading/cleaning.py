@@ -53,7 +53,9 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _NUMBER = re.compile(r"\s*(\d{1,8})\s*")
 
 
-def page_outline(tree: LexborHTMLParser, resolver: Resolver, chosen: list[LexborNode]) -> Outline:
+def page_outline(
+    tree: LexborHTMLParser, resolver: Resolver, chosen: list[LexborNode], *, placed: bool = False
+) -> Outline:
     """Return the outline of the body. Each chosen element becomes a box of its own."""
     walk = _Walk(resolver, chosen)
     for node in tree.css(_ORNAMENTS):
@@ -61,8 +63,10 @@ def page_outline(tree: LexborHTMLParser, resolver: Resolver, chosen: list[Lexbor
     walk.code = unmarked_code(tree)
     body = tree.body
     if body is not None:
+        if placed:
+            walk.places[body.mem_id] = 0
         walk.read(body)
-    return Outline(walk.boxes, walk.runs)
+    return Outline(walk.boxes, walk.runs, walk.places)
 
 
 class _Walk:
@@ -77,13 +81,14 @@ class _Walk:
         self.cells: dict[int, Box] = {}
         self.positions = 0
         self.code: set[int] = set()
+        self.places: dict[int, int] = {}
 
     def read(self, body: LexborNode) -> None:
         # The one loop that sees every node, so it is flat. It keeps its own stack because a page
         # may nest deeper than Python recurses.
         stack: list[tuple[Iterator[LexborNode], int, str, LexborNode | None]] = []
         children, marks, link = body.iter(include_text=True), 0, ""
-        pieces, chosen, code = self.pieces, self.chosen, self.code
+        pieces, chosen, code, places = self.pieces, self.chosen, self.code, self.places
         while True:
             for node in children:
                 tag = node.tag or ""
@@ -92,6 +97,8 @@ class _Walk:
                     if pieces or not text.isspace():
                         pieces.append((text, marks, link, ""))
                     continue
+                if places:
+                    places[node.mem_id] = len(self.runs)
                 if code and node.mem_id in code:
                     self._open(node, "pre")
                     self._code(node, unmarked_text(node))
@@ -182,6 +189,8 @@ class _Walk:
     def _open(self, node: LexborNode, tag: str) -> None:
         if self.pieces:
             self._flush()
+        if self.places:
+            self.places[node.mem_id] = len(self.runs)
         parent, attributes = self.box, node.attributes
         box = Box(tag, _names(attributes) if attributes else "", parent, parent.items, 0)
         box.start, box.nesting, box.row = len(self.runs), parent.nesting, parent.row

@@ -1,5 +1,7 @@
 """The kept part of an outline as Markdown, by way of the plain HTML that both converters share."""
 
+from collections.abc import Mapping
+
 from researchbot.reading.converters import load_converter
 from researchbot.reading.escaping import escape_label, fenced
 from researchbot.reading.inline import Inline
@@ -10,9 +12,14 @@ _LISTS = frozenset({"ul", "ol", "dl", "menu", "dir"})
 _RULE = "<hr>"
 
 
-def to_markdown(outline: Outline, converter: str) -> str:
-    """Return the runs marked as main, with the lists, quotes and tables that they lie in."""
-    writer = _Writer(converter)
+def to_markdown(
+    outline: Outline, converter: str, labels: Mapping[TextRun, str] | None = None
+) -> str:
+    """Return the runs marked as main, with the lists, quotes and tables that they lie in.
+
+    A run that has a label starts with it, as it is.
+    """
+    writer = _Writer(converter, labels or {})
     blocks = writer.blocks(outline.boxes[0].items, top=True)
     while blocks and blocks[-1] == _RULE:
         blocks.pop()
@@ -20,7 +27,8 @@ def to_markdown(outline: Outline, converter: str) -> str:
 
 
 class _Writer:
-    def __init__(self, converter: str) -> None:
+    def __init__(self, converter: str, labels: Mapping[TextRun, str]) -> None:
+        self._labels = labels
         self._convert = load_converter(converter)
         self._verbatim = Verbatim()
         self._inline = Inline(self._verbatim)
@@ -42,15 +50,19 @@ class _Writer:
                 blocks.append(_RULE)
         return blocks
 
+    def _label(self, run: TextRun) -> str:
+        return self._verbatim.hold(self._labels[run]) if run in self._labels else ""
+
     def _run(self, run: TextRun) -> str:
+        label = self._label(run)
         if run.tag == "pre":
-            return f"<p>{self._verbatim.hold(fenced(run.text, run.language))}</p>"
+            return f"<p>{label}{self._verbatim.hold(fenced(run.text, run.language))}</p>"
         if run.tag in HEADINGS:
-            return f"<{run.tag}>{self._inline.heading(run.pieces)}</{run.tag}>"
+            return f"<{run.tag}>{label}{self._inline.heading(run.pieces)}</{run.tag}>"
         pieces = run.pieces
         if run.box.tag in ("dt", "summary") and not any(piece[1] or piece[2] for piece in pieces):
             pieces = [(piece[0], BOLD, "", "") for piece in pieces]
-        return f"<p>{self._inline.paragraph(pieces)}</p>"
+        return f"<p>{label}{self._inline.paragraph(pieces)}</p>"
 
     def _box(self, box: Box) -> list[str]:
         if box.grid is not None:
@@ -117,9 +129,9 @@ class _Writer:
             elif not item.main:
                 continue
             elif item.tag == "pre":
-                lines = [self._cell_code(item.text)]
+                lines = [self._label(item) + self._cell_code(item.text)]
             else:
-                lines = self._cell.lines(item.pieces)
+                lines = [self._label(item) + line for line in self._cell.lines(item.pieces)]
             textual = isinstance(item, TextRun) and item.tag != "pre"
             for line in filter(None, lines):
                 if in_text and textual:

@@ -58,3 +58,5 @@ class Outline:
 
     boxes: list[Box]
     runs: list[TextRun]
+    places: dict[int, int] = field(default_factory=dict)
+    """For each element's `mem_id`, the index of the run that it begins at, if asked for."""

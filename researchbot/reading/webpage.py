@@ -18,7 +18,9 @@ from researchbot.reading.page import Page, ReadOptions
 from researchbot.reading.spelling import spell_out
 
 
-def survey(tree: LexborHTMLParser, url: str, options: ReadOptions) -> tuple[Page, Outline, Hints]:
+def survey(
+    tree: LexborHTMLParser, url: str, options: ReadOptions, *, placed: bool = False
+) -> tuple[Page, Outline, Hints]:
     """Read everything that does not depend on which content is main. This alters the tree."""
     page = Page(url, "html", "")
     resolver = page_resolver(tree, url)
@@ -28,7 +30,7 @@ def survey(tree: LexborHTMLParser, url: str, options: ReadOptions) -> tuple[Page
     kept = [node for selector in options.keep for node in tree.css(selector)]
     dropped = [node for selector in options.drop for node in tree.css(selector)]
     spell_out(tree)
-    outline = page_outline(tree, resolver, [])
+    outline = page_outline(tree, resolver, [], placed=placed)
     page.obstacle = page_obstacle(tree, outline, page.title)
     if page.obstacle is None and is_shell(tree, outline):
         page.flags.append("javascript-shell")
@@ -36,9 +38,21 @@ def survey(tree: LexborHTMLParser, url: str, options: ReadOptions) -> tuple[Page
         for node in dropped:
             if node.tag != "html":
                 node.remove(recursive=False)
-        outline = page_outline(tree, resolver, kept)
+        outline = page_outline(tree, resolver, kept, placed=placed)
     path = urlsplit(resolver.web(url)).path
     return page, outline, Hints(page.title, page.description or "", kinds, path)
+
+
+def choose_content(
+    outline: Outline, hints: Hints, options: ReadOptions, model: Model | None = None
+) -> None:
+    """Set `main` on the runs that go into the Markdown."""
+    matched = any(box.chosen for box in outline.boxes)
+    if matched or options.content == "full":
+        for run in outline.runs:
+            run.main = run.box.chosen or not matched
+    else:
+        mark_main(outline, hints, model)
 
 
 def read_tree(
@@ -51,14 +65,9 @@ def read_tree(
 ) -> Page:
     """Read a parsed page, with the shipped model unless another is being evaluated."""
     page, outline, hints = survey(tree, url, options)
-    matched = any(box.chosen for box in outline.boxes)
-    if options.keep and not matched:
+    if options.keep and not any(box.chosen for box in outline.boxes):
         page.flags.append("selector-missing")
-    if matched or options.content == "full":
-        for run in outline.runs:
-            run.main = run.box.chosen or not matched
-    else:
-        mark_main(outline, hints, model)
+    choose_content(outline, hints, options, model)
     page.markdown = to_markdown(outline, options.converter)
     if blocks:
         page.blocks = page_blocks(outline, tree, page_resolver(tree, url))
