@@ -34,10 +34,11 @@ serve: install  ## Start the dashboard and the API
 test: $(VENV)/installed-dev  ## Run the tests
 	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal $(ARGS)
 
-lint: $(VENV)/installed-dev  ## Run ruff and mypy
+lint: $(VENV)/installed-dev  ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 bench: $(VENV)/installed-dev  ## Time whole crawls beside other crawlers (needs nginx and two Debian doc packages)
 	$(BIN)/python -m benchmarks.crawl_speed $(ARGS)

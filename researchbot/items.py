@@ -1,26 +1,16 @@
-"""What spiders yield and pipelines pass on."""
+"""What a crawl hands to a user's pipelines and feeds."""
 
-from dataclasses import dataclass
+from typing import Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr
 
-from researchbot.archive.evidence import Capture
+from researchbot.archive.evidence import Evidence
 from researchbot.archive.registry import Entry, Status
-from researchbot.network.failures import FetchError
-
-
-@dataclass(repr=False)
-class Download:
-    """A URL of a crawl with what its request brought: a response, a redirect or an error."""
-
-    entry: Entry
-    capture: Capture | None = None
-    redirects_to: str | None = None
-    error: FetchError | None = None
+from researchbot.store.folder import Archive
 
 
 class CrawledPage(BaseModel):
-    """A visit once it is stored. This is the row that `scrapy crawl site -O FILE` writes."""
+    """A URL once it is recorded. This is the row that `scrapy crawl site -O FILE` writes."""
 
     url: str
     status: Status
@@ -29,3 +19,15 @@ class CrawledPage(BaseModel):
     title: str
     content_hash: str | None
     path: str | None
+    _archive: Archive = PrivateAttr()
+
+    @classmethod
+    def of(cls, entry: Entry, archive: Archive) -> Self:
+        page = cls.model_validate(entry, from_attributes=True)
+        page._archive = archive
+        return page
+
+    @property
+    def markdown(self) -> str | None:
+        """The page's last good text. It is no field, so that feeds stay small."""
+        return Evidence(self._archive).markdown(self.path) if self.path else None

@@ -3,14 +3,15 @@
 import asyncio
 import math
 from collections import deque
-from typing import TYPE_CHECKING, Self, cast
+from typing import Self
 
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
-if TYPE_CHECKING:
-    from researchbot.spiders.site import SiteCrawlSpider
+from researchbot import compat
+from researchbot.crawl.run import Crawling
+from researchbot.protocols import spider_of
 
 _TICK_SECONDS = 0.2
 _READING_SECONDS = 0.2
@@ -20,17 +21,17 @@ _READING_SECONDS = 0.2
 class FrontierScheduler(BaseScheduler):
     """Leases URLs from the frontier, which enforces the budgets as it hands them out."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._spider = cast("SiteCrawlSpider", crawler.spider)
-        self._most = crawler.settings.getint("CONCURRENT_REQUESTS") or 1_000
-        delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
+    def __init__(self, spider: Crawling) -> None:
+        self._spider, self._site = spider, spider.site
+        self._most = spider.settings.getint("CONCURRENT_REQUESTS") or 1_000
+        delay = spider.settings.getfloat("DOWNLOAD_DELAY")
         self._per_host = math.ceil(_READING_SECONDS / delay) if delay else 1_000_000
-        self._again: deque[Request] = deque()
+        self._waiting: deque[Request] = deque()
         self._ticks: asyncio.Task[None] | None = None
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(spider_of(crawler, Crawling))
 
     def open(self, spider: Spider) -> None:
         self._ticks = asyncio.create_task(self._tick())
@@ -40,33 +41,40 @@ class FrontierScheduler(BaseScheduler):
             self._ticks.cancel()
 
     def enqueue_request(self, request: Request) -> bool:
-        """Take a retry of a URL that is leased already. New URLs come through the frontier."""
-        self._again.append(request)
+        """Take a retry of a leased URL, or a request that someone else's component has made."""
+        if entry := request.meta.get("entry"):
+            self._site.leases[entry.url] = (entry, request)
+        elif request.callback is None:
+            self._site.offer(request.url)
+            return True
+        self._waiting.append(request)
         return True
 
     def next_request(self) -> Request | None:
-        spider = self._spider
-        if spider.stopping:
+        site = self._site
+        if self._spider.stopping:
             return None
-        if self._again:
-            return self._again.popleft()
-        if spider.in_flight >= self._most:
+        if self._waiting:
+            return self._waiting.popleft()
+        if len(site.leases) >= self._most:
             return None
-        return spider.guarded(lambda: spider.next_request(self._per_host))
+        return site.guarded(lambda: site.next_request(self._per_host))
 
     def has_pending_requests(self) -> bool:
-        spider, crawl = self._spider, self._spider.crawl
-        if spider.stopping:
+        crawl = self._site.crawl
+        if self._spider.stopping:
             return False
-        pending = spider.guarded(lambda: crawl.has_work() and crawl.has_budget())
-        return pending is not False or bool(self._again)
+        pending = self._site.guarded(lambda: crawl.has_work() and crawl.has_budget())
+        return pending is not False or bool(self._waiting)
 
     async def _tick(self) -> None:
         """Look after leases and checkpoints, and notice work that other workers have added."""
-        interval = self._spider.settings.getfloat("CHECKPOINT_INTERVAL")
+        site, crawler = self._site, self._spider.crawler
+        interval = crawler.settings.getfloat("CHECKPOINT_INTERVAL")
         while True:
             await asyncio.sleep(_TICK_SECONDS)
             if not self._spider.stopping:
-                self._spider.guarded(self._spider.crawl.frontier.ledger.renew)
-                self._spider.guarded(lambda: self._spider.crawl.checkpoint_if_due(interval))
-            self._spider.wake()
+                site.end_abandoned({*self._waiting, *compat.requests_in_progress(crawler)})
+                site.guarded(site.crawl.frontier.ledger.renew)
+                site.guarded(lambda: site.crawl.checkpoint_if_due(interval))
+            compat.wake(crawler)

@@ -1,22 +1,17 @@
 """The agents' requests, made through the spider so that politeness, scope and guard apply."""
 
-from collections import deque
-from contextlib import suppress
 from typing import Any
 
 from researchbot.agents.fetching import NotHtmlError
 from researchbot.agents.pages import PageError, Visit
 from researchbot.archive.evidence import Capture
-from researchbot.crawl.sitemaps import read_sitemap
-from researchbot.errors import ResearchbotError
-from researchbot.middlewares.redirects import redirect_target
-from researchbot.middlewares.robots import robots_rules
+from researchbot.crawl.sitemap_walk import SitemapWalk
 from researchbot.network.captures import capture_of
 from researchbot.network.failures import FetchError
 from researchbot.runtime.spider import BaseSpider
 from researchbot.sources.collection import Source, Sources
 from researchbot.sources.scope import Scope
-from researchbot.urls import origin_of, web_url
+from researchbot.urls import origin_of
 
 MAX_SITEMAPS = 50
 
@@ -65,32 +60,9 @@ class SpiderWeb:
         return self._sitemaps[origin]
 
     async def _read_sitemaps(self, origin: str, source: Source, scope: Scope) -> list[str]:
-        spider, pages = self._spider, []
-        seen: set[str] = set()
-        try:
-            rules = await robots_rules(spider.crawler, spider.request(origin, source))
-        except FetchError:
-            return []
-        waiting = deque(list(rules.sitemaps) or ["/sitemap.xml"])
-        while waiting and len(seen) < MAX_SITEMAPS:
-            with suppress(FetchError, ResearchbotError, ValueError):
-                url = web_url(origin, waiting.popleft())
-                if not url or url in seen or not scope.has_host(url):
-                    continue
-                seen.add(url)
-                response = await spider.fetch(
-                    spider.request(url, source, meta={"dont_redirect": True})
-                )
-                if target := redirect_target(response):
-                    waiting.append(target)
-                elif response.status == 200:
-                    sitemap = read_sitemap(response.body)
-                    waiting.extend(sitemap.sitemaps)
-                    for reference, _ in sitemap.pages:
-                        with suppress(ValueError):
-                            if (page := web_url(url, reference)) and scope.has_host(page):
-                                pages.append(page)
-        return pages
+        walk = SitemapWalk(self._spider, source, scope, MAX_SITEMAPS)
+        listed = [page async for _, pages in walk.sitemaps(origin) for page, _ in pages]
+        return [page for page in listed if scope.has_host(page)]
 
     def _source(self, start: str) -> Source:
         """A registered source on the same origin lends its headers."""

@@ -72,8 +72,8 @@ async def play(runner: AsyncCrawlerRunner, say: Callable[[str], None]) -> None:
     with _serving(facts) as url:
         say(f"1. Crawling a small site at {url}")
         crawler = await run("site", url=url)
-        Sources(crawler.archive).update(crawler.source, name="Wren Harbour fees")
-        say(f"   {crawler.state.visited_count} pages are stored as Markdown.\n")
+        Sources(crawler.archive).update(crawler.site.source, name="Wren Harbour fees")
+        say(f"   {crawler.site.state.visited_count} pages are stored as Markdown.\n")
 
         say("2. A relative time, a counter and the footer change. Checking the page:")
         facts.update(_NOISE)

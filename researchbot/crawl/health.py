@@ -7,8 +7,7 @@ from researchbot.archive.registry import Entry
 from researchbot.crawl.ledger import Row
 from researchbot.errors import ResearchbotError
 from researchbot.middlewares.backoff import BUSY_STATUSES
-from researchbot.network.failures import FetchError
-from researchbot.pipelines.storage import GONE_STATUSES
+from researchbot.network.failures import GONE_STATUSES, FetchError
 from researchbot.urls import host_of
 
 DOWN_AFTER = 10

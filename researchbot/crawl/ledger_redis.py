@@ -5,20 +5,18 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scrapy_redis.queue import PriorityQueue
 
 from researchbot.archive.registry import BATCH_SIZE, Entry
 from researchbot.crawl.ledger import Ledger, LedgerLostError, Limits, Row, Update
 from researchbot.errors import ResearchbotError
+from researchbot.protocols import Running
 from researchbot.store.files import write_atomic
 from researchbot.store.folder import Archive
 from researchbot.store.redis_connection import RedisLink
 from researchbot.urls import host_of
-
-if TYPE_CHECKING:
-    from scrapy import Spider
 
 _CHUNK = 500
 
@@ -30,7 +28,7 @@ class LeasingQueue(PriorityQueue):
     and the keys belong to one crawl, not to the spider's name.
     """
 
-    def __init__(self, link: RedisLink, spider: "Spider", prefix: str, seconds: float) -> None:
+    def __init__(self, link: RedisLink, spider: Running, prefix: str, seconds: float) -> None:
         super().__init__(link.server, spider, f"{prefix}queue", serializer=json)
         self.epoch = ""
         """Names one filling of the keys, so that a worker notices when they have gone."""
@@ -77,7 +75,7 @@ class LeasingQueue(PriorityQueue):
 class RedisLedger(Ledger):
     shared = True
 
-    def __init__(self, spider: "Spider", archive: Archive, source_hash: str) -> None:
+    def __init__(self, spider: Running, archive: Archive, source_hash: str) -> None:
         self._link = RedisLink(spider.settings)
         self._prefix = f"researchbot:crawl:{source_hash}:{_archive_id(archive)}:"
         seconds = spider.settings.getfloat("REDIS_LEASE")

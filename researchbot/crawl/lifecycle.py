@@ -38,8 +38,8 @@ class Crawl:
     ) -> None:
         self.archive = archive
         self.source = source
-        self._pages_per_run = pages_per_run or sys.maxsize >> 16
-        self._follow = follow
+        self.pages_per_run = pages_per_run or sys.maxsize >> 16
+        self.follows_links = follow
         self._files = StateFiles(archive, source.source_hash)
         self._running = archive.lock(f"crawl-{source.source_hash}")
         self._writing = archive.lock(f"checkpoint-{source.source_hash}")
@@ -95,7 +95,7 @@ class Crawl:
         self, ledger: Ledger, state: CrawlState | None, *, restart: bool, joining: bool
     ) -> None:
         scope = Scope(self.source.url, self.options.scope)
-        self.frontier = Frontier(ledger, scope, Admission(self.options), self._follow)
+        self.frontier = Frontier(ledger, scope, Admission(self.options), self.follows_links)
         self._checkpoints = Checkpoints(self.archive, self.source.source_hash, self.frontier)
         self._adopt_all()
         try:
@@ -228,14 +228,14 @@ class Crawl:
         return next(reversed(self.frontier.follow_redirects(self.source.url)), None)
 
     def limits(self, per_host: int) -> Limits:
-        return Limits(self.options.max_pages, self._pages_per_run, per_host)
+        return Limits(self.options.max_pages, self.pages_per_run, per_host)
 
     def has_work(self) -> bool:
         counts = self.frontier.counts()
         return bool(counts["queued" if counts["live"] < self.options.max_pages else "queued_live"])
 
     def has_budget(self) -> bool:
-        return self.frontier.counts()["run"] < self._pages_per_run
+        return self.frontier.counts()["run"] < self.pages_per_run
 
     def checkpoint_if_due(self, interval: float) -> None:
         started = time.monotonic()

@@ -1,15 +1,26 @@
-"""Reading a sitemap: XML, an index of others or a plain list, gzipped or not."""
+"""Reading a sitemap: XML, an index of others, a feed or a plain list, gzipped or not."""
 
+import re
 import zlib
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
+from email.utils import parsedate_to_datetime
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 from lxml import etree
 
 from researchbot.errors import ResearchbotError
 from researchbot.times import as_utc
+from researchbot.urls import url_key
 
 MAX_SITEMAP_BYTES = 64 * 1024 * 1024
+
+# After one bare "&", the parser's recovery drops every later entity too.
+_BARE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL
+)
 
 
 class Sitemap(NamedTuple):
@@ -18,23 +29,48 @@ class Sitemap(NamedTuple):
     sitemaps: list[str]
 
 
-def read_sitemap(body: bytes) -> Sitemap:
+def read_sitemap(body: bytes, url: str) -> Sitemap:
+    """Raise ResearchbotError for a body that is no sitemap."""
     if body.startswith(b"\x1f\x8b"):
         body = _unzip(body)
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if not body.startswith(b"<"):
+    if body.startswith(b"<"):
+        body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
+        root = etree.fromstring(body, etree.XMLParser(recover=True, resolve_entities=False))
+        if root is None or root.tag.lower().endswith("html"):
+            raise ResearchbotError("it is not XML" if root is None else "it is a web page")
+        listed = list(_pages(root))
+        others = [_text(node, "loc") for node in root.iterchildren("{*}sitemap")]
+    else:
         lines = body.decode(errors="replace").split()
-        return Sitemap([(line, None) for line in lines if line.startswith("http")], [])
-    root = etree.fromstring(body, etree.XMLParser(recover=True, resolve_entities=False))
-    if root is None:
-        return Sitemap([], [])
-    pages = [
-        (url, _modified(node.findtext("{*}lastmod", "").strip()))
-        for node in root.iterchildren("{*}url")
-        if (url := node.findtext("{*}loc", "").strip())
-    ]
-    others = (node.findtext("{*}loc", "").strip() for node in root.iterchildren("{*}sitemap"))
-    return Sitemap(pages, [url for url in others if url])
+        listed, others = [(line, "") for line in lines if line.startswith("http")], []
+    pages = [(page, _modified(day)) for link, day in listed if (page := _absolute(url, link))]
+    return Sitemap(pages, [other for other in others if other])
+
+
+def _pages(root: etree._Element) -> Iterator[tuple[str, str]]:
+    """Yield the link and the date of each entry of a urlset, an RSS feed or an Atom feed."""
+    for node in root.iterchildren("{*}url"):
+        yield _text(node, "loc"), _text(node, "lastmod")
+    for node in root.iter("{*}item"):
+        yield _text(node, "link"), _text(node, "pubDate")
+    for node in root.iterchildren("{*}entry"):
+        for link in node.iterchildren("{*}link"):
+            if link.get("rel", "alternate") == "alternate":
+                yield link.get("href", ""), _text(node, "updated")
+
+
+def _text(node: etree._Element, name: str) -> str:
+    texts = ((child.text or "").strip() for child in node.iterchildren(f"{{*}}{name}"))
+    return next(filter(None, texts), "")
+
+
+def _absolute(base: str, link: str) -> str | None:
+    with suppress(ValueError):
+        url = urljoin(base, link).partition("#")[0]
+        if link and url_key(url).startswith(("http://", "https://")):
+            return url
+    return None
 
 
 def _unzip(body: bytes) -> bytes:
@@ -49,7 +85,7 @@ def _unzip(body: bytes) -> bytes:
 
 def _modified(text: str) -> datetime | None:
     """A bare day stands for its end: the change may have come after that day's crawl."""
-    try:
-        return as_utc(datetime.fromisoformat(text)) + timedelta(days=len(text) == len("2026-01-01"))
-    except (ValueError, OverflowError):
-        return None
+    for parse in (datetime.fromisoformat, parsedate_to_datetime) if text else ():
+        with suppress(ValueError, OverflowError):
+            return as_utc(parse(text)) + timedelta(days=len(text) == len("2026-01-01"))
+    return None

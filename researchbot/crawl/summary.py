@@ -4,16 +4,13 @@ import shlex
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from researchbot.archive.crawl_state import CrawlState
 from researchbot.archive.registry import Registry
+from researchbot.crawl.run import SiteRun
 from researchbot.middlewares.render import RenderMiddleware
 from researchbot.text import plural
 from researchbot.urls import host_of, url_key
-
-if TYPE_CHECKING:
-    from researchbot.spiders.site import SiteCrawlSpider
 
 _LISTED = 10
 _ENDINGS = {
@@ -32,35 +29,36 @@ _FLAG_HINTS = {
 }
 
 
-def summarize(spider: "SiteCrawlSpider") -> list[str]:
-    state = spider.state
-    assert state is not None
-    seconds = time.monotonic() - spider.health.started
+def summarize(site: SiteRun) -> list[str]:
+    state = site.state
+    if not (state and state.registry_count):
+        return []
+    seconds = time.monotonic() - site.health.started
     lines = [
         _ENDINGS[state.stop_reason].format(url=state.url, left=plural(state.left, "URL")),
         f"{plural(state.visited_count, 'page')} fetched, {state.redirected_count:,} redirected, "
         f"{state.skipped_count:,} skipped, {state.failed_count:,} failed, "
         f"{state.out_of_scope_count:,} out of scope. "
-        f"This run fetched {spider.health.statuses['fetched']:,} in {seconds:.1f} s.",
+        f"This run fetched {site.health.statuses['fetched']:,} in {seconds:.1f} s.",
     ]
     if state.refresh or state.failed_count:
-        lines += _listings(spider, state)
-    lines += [*_hints(spider, state), *spider.notes[:_LISTED]]
+        lines += _listings(site, state)
+    lines += [*_hints(site, state), *site.notes[:_LISTED]]
     if state.page_count:
         host = host_of(url_key(state.adopted[-1] if state.adopted else state.url))
         host = "*" if state.configuration.scope == "domain" else host
-        lines.append(f"The pages are in {spider.archive.evidence / host / state.source_hash}")
-        here = spider.archive.root == Path("data").absolute()
-        what = shlex.join([state.url, *([] if here else ["--data", str(spider.archive.root)])])
+        lines.append(f"The pages are in {site.spider.archive.evidence / host / state.source_hash}")
+        here = site.spider.archive.root == Path("data").absolute()
+        what = shlex.join([state.url, *([] if here else ["--data", str(site.spider.archive.root)])])
         lines.append(
             f"Next: `researchbot pages {what}` lists them; `export` writes a Markdown tree."
         )
     return lines
 
 
-def _listings(spider: "SiteCrawlSpider", state: CrawlState) -> list[str]:
+def _listings(site: SiteRun, state: CrawlState) -> list[str]:
     found: defaultdict[str, list[str]] = defaultdict(list)
-    for entry in Registry(spider.archive, state.source_hash):
+    for entry in Registry(site.spider.archive, state.source_hash):
         if state.refresh and (change := entry.change_since(state.started_at)):
             found[change].append(entry.url)
         elif entry.status == "failed":
@@ -76,25 +74,25 @@ def _listings(spider: "SiteCrawlSpider", state: CrawlState) -> list[str]:
     return lines
 
 
-def _hints(spider: "SiteCrawlSpider", state: CrawlState) -> list[str]:
+def _hints(site: SiteRun, state: CrawlState) -> list[str]:
     lines = [
         f"The start URL redirects to {url}, so the crawl went on there." for url in state.adopted
     ]
     only_the_start = state.in_scope_count - state.redirected_count <= 1
     if state.configuration.scope == "path" and only_the_start and state.out_of_scope_count:
         lines.append(
-            f"The path scope {spider.crawl.frontier.scope} rejected every link. Start at a folder "
+            f"The path scope {site.crawl.frontier.scope} rejected every link. Start at a folder "
             "above the page, or crawl with --scope host --force-restart."
         )
-    if trapped := spider.crawl.frontier.trapped:
+    if trapped := site.crawl.frontier.trapped:
         lines.append(
             f"{plural(trapped, 'URL')} looked like a trap. An `include` glob lets them in."
         )
-    renderer = spider.crawler.get_downloader_middleware(RenderMiddleware)
+    renderer = site.spider.crawler.get_downloader_middleware(RenderMiddleware)
     if renderer is not None and renderer.refused_hosts:
         hosts = ",".join(sorted(renderer.refused_hosts)[:_LISTED])
         lines.append(f"Scripts on other hosts were not loaded. To allow: -s RENDER_HOSTS={hosts}")
     for flag, hint in _FLAG_HINTS.items():
-        if count := spider.health.flags[flag]:
+        if count := site.health.flags[flag]:
             lines.append(hint.format(f"{plural(count, 'page')} {'has' if count == 1 else 'have'}"))
     return lines

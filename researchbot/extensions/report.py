@@ -5,18 +5,16 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from researchbot.errors import ResearchbotError
+from researchbot.runtime.spider import BaseSpider
 from researchbot.store.runs import Run, RunRecord
 from researchbot.text import printable
 from researchbot.times import now
-
-if TYPE_CHECKING:
-    from researchbot.runtime.spider import BaseSpider
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +31,7 @@ class RunReport:
         crawler.signals.connect(report.close, signals.spider_closed)
         return report
 
-    def open(self, spider: "BaseSpider") -> None:
+    def open(self, spider: BaseSpider) -> None:
         if spider.writes and spider.archive.exists():
             subject = getattr(spider.args, "url", None) or getattr(spider.args, "task", None)
             run = Run(
@@ -42,7 +40,7 @@ class RunReport:
             with suppress(OSError):  # The run itself will meet the fault, and report it.
                 self._record = RunRecord(spider.archive, run)
 
-    async def close(self, spider: "BaseSpider") -> None:
+    async def close(self, spider: BaseSpider) -> None:
         await spider.shut_down()
         try:
             lines = [printable(line) for line in spider.summary()]

@@ -7,7 +7,7 @@ from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddlewa
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Request, Response
 
-from researchbot.network.failures import FetchError
+from researchbot.network.failures import FetchError, too_large
 
 
 class CompressionMiddleware(HttpCompressionMiddleware):
@@ -21,7 +21,7 @@ class CompressionMiddleware(HttpCompressionMiddleware):
             if response.body.startswith(b"\x1f\x8b") and unpacked.body is not response.body:
                 _require_whole(response.body, len(unpacked.body))
         except IgnoreRequest:
-            raise
+            raise too_large() from None
         except Exception:  # Each codec has errors of its own.
             if response.status >= 300:
                 return response.replace(body=b"")

@@ -7,6 +7,7 @@ from urllib.parse import quote, urlsplit
 from scrapy.crawler import Crawler
 from scrapy.http import Request, Response
 
+from researchbot.compat import PROXY_META
 from researchbot.network.failures import FetchError
 from researchbot.urls import MAX_URL_LENGTH, WEB, resolve, url_key
 
@@ -61,7 +62,7 @@ class RedirectMiddleware:
         meta = request.meta | {"redirect_urls": hops, "redirect_reasons": statuses, "sent": False}
         following = request.replace(url=target, meta=meta, dont_filter=True)
         # The proxy is chosen again, as the scheme or NO_PROXY may call for another.
-        for key in ("proxy", "_scheme_proxy", "_auth_proxy"):
+        for key in PROXY_META:
             following.meta.pop(key, None)
         following.headers.pop("Proxy-Authorization", None)
         if request.method == "POST" and response.status not in (307, 308):

@@ -1,7 +1,7 @@
 """Replaces a page's HTML with its DOM after its scripts have run."""
 
 import asyncio
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import Any, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -10,11 +10,9 @@ from scrapy.http import HtmlResponse, Request, Response
 from researchbot.middlewares.guard import SOURCE_META
 from researchbot.network.browser import Browser
 from researchbot.network.failures import FetchError
+from researchbot.protocols import Running, spider_of
 from researchbot.sources.scope import Scope
 from researchbot.urls import host_of, origin_of, url_key
-
-if TYPE_CHECKING:
-    from researchbot.runtime.spider import BaseSpider
 
 MAX_REQUESTS_A_PAGE = 200
 _SCRIPTS_KEPT = 100
@@ -38,7 +36,7 @@ class RenderMiddleware:
     """Acts on requests with `meta["render"]`. A script that leaves the page becomes a redirect."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._spider = cast("BaseSpider", crawler.spider)
+        self._spider = spider_of(crawler, Running)
         self._browser = Browser(crawler)
         self._others = [host.strip().lower() for host in crawler.settings.getlist("RENDER_HOSTS")]
         self._scripts: dict[str, asyncio.Task[Response | None]] = {}

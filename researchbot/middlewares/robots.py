@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from typing import TYPE_CHECKING, Self, cast
+from typing import Self
 
 from protego import Protego
 from scrapy.crawler import Crawler
@@ -13,10 +13,8 @@ from researchbot.middlewares.guard import SOURCE_META
 from researchbot.network.downloader import downloader_of
 from researchbot.network.failures import FetchError, retry_after
 from researchbot.network.robots_cache import KEEP_SECONDS, RobotsCache
+from researchbot.protocols import Running, spider_of
 from researchbot.urls import host_of, origin_of
-
-if TYPE_CHECKING:
-    from researchbot.runtime.spider import BaseSpider
 
 PRODUCT_TOKEN = "researchbot"
 MAX_ROBOTS_BYTES = 512 * 1024
@@ -30,7 +28,7 @@ class RobotsMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._spider = cast("BaseSpider", crawler.spider)
+        self._spider = spider_of(crawler, Running)
         self._obey = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._cache = RobotsCache(self._spider.archive)
         self._started = time.monotonic()
@@ -99,5 +97,5 @@ async def robots_rules(crawler: Crawler, request: Request) -> Protego:
     """Return the robots.txt rules of the request's origin, or raise FetchError."""
     middleware = crawler.get_downloader_middleware(RobotsMiddleware)
     assert middleware is not None
-    with cast("BaseSpider", crawler.spider).interruptible():
+    with spider_of(crawler, Running).interruptible():
         return await middleware.rules(request)

@@ -4,14 +4,12 @@ import asyncio
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel
-from scrapy import Request
 from scrapy.crawler import AsyncCrawlerRunner
 
-from researchbot.archive.checks import Checks, Watch
+from researchbot.archive.checks import Checks
 from researchbot.archive.crawl_state import is_crawling
 from researchbot.errors import ResearchbotError
 from researchbot.monitoring import acquiring
@@ -23,8 +21,6 @@ from researchbot.notify.delivery import deliver_or_explain
 from researchbot.runtime.launch import run_spider
 from researchbot.sources.collection import Source, read_source
 from researchbot.sources.priority import type_rank
-from researchbot.spiders.monitor import MonitorSpider
-from researchbot.spiders.site import PageSpider, SiteCrawlSpider
 from researchbot.text import plural
 from researchbot.urls import host_of
 
@@ -57,34 +53,6 @@ class CycleReport(MonitorReport):
         return lines + summarize(self, verbose=verbose and bool(self.results or not lines))
 
 
-class _Checker(MonitorSpider):
-    delivers = False  # An issue about a site may yet grow.
-
-
-class _Site(SiteCrawlSpider):
-    our_fault = False
-    """A site that can't be crawled is a finding. A full disk is a failure of the run."""
-
-    @cached_property
-    def _known(self) -> Watch:
-        return Checks(self.archive, self.source.source_hash).watch()
-
-    def request(self, url: str, source: Source, **options: Any) -> Request:
-        # A server can answer 304 for a page that the monitor has seen to change.
-        is_start = getattr(options.get("meta", {}).get("entry"), "depth", None) == 0
-        if self._known.validators_lie or (is_start and self._known.unnoted_issues):
-            options["headers"] = {}
-        return super().request(url, source, **options)
-
-    def fail(self, error: BaseException) -> None:
-        self.our_fault |= type(error) is not ResearchbotError
-        super().fail(error)
-
-
-class _Page(_Site, PageSpider):
-    pass
-
-
 class Cycle:
     def __init__(self, runner: AsyncCrawlerRunner, max_pages: int) -> None:
         self._runner = runner
@@ -95,7 +63,7 @@ class Cycle:
     async def run(self, arguments: dict[str, Any]) -> CycleReport:
         """`arguments` are the monitor's, less its mode."""
         checker = await run_spider(
-            self._runner, _Checker, arguments | {"mode": "updates-only"}, _QUIET
+            self._runner, "run-check", arguments | {"mode": "updates-only"}, _QUIET
         )
         self._session = session = checker.session
         if not session.cut_short:
@@ -159,7 +127,7 @@ class Cycle:
         """Return the pages fetched, and whether only the limit ended the crawl."""
         source, session = job.source, self._session
         record = self._records[source.url]
-        kind = _Site if source.crawlable else _Page
+        kind = "run-site" if source.crawlable else "run-page"
         try:
             arguments = {"url": source.url, "max_pages_per_run": limit}
             spider = await run_spider(self._runner, kind, arguments, _QUIET)
@@ -169,10 +137,10 @@ class Cycle:
             record.outcome, record.error = "failed", str(error)
             raise
         self._stopped |= spider.interrupted
-        used = spider.health.statuses["fetched"]
+        used = spider.site.health.statuses["fetched"]
         record.pages += used
         record.error = str(spider.failure) if spider.failure else None
-        record.outcome = "failed" if spider.failure else spider.state.status
+        record.outcome = "failed" if spider.failure else spider.site.state.status
         if spider.our_fault:
             self._budget = 0
             raise spider.failure
@@ -181,7 +149,7 @@ class Cycle:
             record.notes += acquiring.conclude(session, job, read_source(source.path), record.error)
         job.reason = "paused"
         return used, bool(
-            used and not record.error and spider.state.stop_reason == "max_pages_per_run"
+            used and not record.error and spider.site.state.stop_reason == "max_pages_per_run"
         )
 
     @asynccontextmanager

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
@@ -17,6 +16,7 @@ from researchbot.middlewares.backoff import BUSY_STATUSES
 from researchbot.monitoring.findings import CheckFailedError, Finding
 from researchbot.network.captures import capture_of, header
 from researchbot.network.failures import FetchError, retry_after
+from researchbot.protocols import Running
 from researchbot.reading import UnreadableError
 from researchbot.sources.collection import Source
 from researchbot.store.files import DamagedError
@@ -24,9 +24,6 @@ from researchbot.store.folder import Archive
 from researchbot.times import now
 from researchbot.urls import url_key
 from researchbot.workers import WorkerError
-
-if TYPE_CHECKING:
-    from researchbot.runtime.spider import BaseSpider
 
 MAX_TRUSTED = 9
 MAX_TRUST = timedelta(days=28)
@@ -52,7 +49,7 @@ _ETAG_DRESS = re.compile(r'^W/|(?:-(?:gzip|br|zstd|deflate))?"$|"')
 
 
 class Probe:
-    def __init__(self, spider: "BaseSpider", source: Source) -> None:
+    def __init__(self, spider: Running, source: Source) -> None:
         self._spider = spider
         self._source = source
         self._versions = Versions(spider.archive)

@@ -4,20 +4,18 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol, runtime_checkable
 
 from researchbot.archive.checks import Checks
 from researchbot.errors import ResearchbotError
 from researchbot.monitoring.findings import MonitorReport
 from researchbot.monitoring.missions import Mission
 from researchbot.notify.outbox import Outbox
+from researchbot.protocols import Running
 from researchbot.sources.collection import Source, Sources, read_source
 from researchbot.store.files import Lock
 from researchbot.store.folder import Archive
 from researchbot.times import now
-
-if TYPE_CHECKING:
-    from researchbot.runtime.spider import BaseSpider
 
 
 class Session:
@@ -26,7 +24,7 @@ class Session:
     def __init__(
         self,
         archive: Archive,
-        spider: "BaseSpider | None" = None,
+        spider: Running | None = None,
         *,
         mission: Mission | None = None,
         dry_run: bool = False,
@@ -97,3 +95,11 @@ class Session:
         except ResearchbotError as error:
             self.release(source)
             self.report.problems.append(str(error))
+
+
+@runtime_checkable
+class Monitoring(Running, Protocol):
+    """A spider that checks sources."""
+
+    session: Session
+    delivers: bool

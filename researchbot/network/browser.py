@@ -17,6 +17,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Request, Response
 from scrapy.settings import BaseSettings
 
+from researchbot import compat
 from researchbot.errors import ResearchbotError, UsageError
 from researchbot.network.failures import FetchError
 
@@ -83,11 +84,9 @@ class Browser:
         options = {"executable_path": path, "args": _SWITCHES, "handle_sigint": False}
         handler.config.launch_options = options | handler.config.launch_options
         handler.config.navigation_timeout_ms = 0
-        await handler._launch()
         try:
-            await handler._maybe_launch_browser()
+            await compat.launch_playwright(handler)
         except Exception as error:
-            await handler.close()
             cause = str(error).partition("\n")[0]
             raise ResearchbotError(f"{path} did not start: {cause}") from None
         return handler

@@ -2,7 +2,7 @@
 
 import asyncio
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
 from scrapy.core.downloader import Downloader
@@ -14,12 +14,13 @@ from twisted.internet.defer import Deferred
 
 from researchbot.errors import ResearchbotError
 from researchbot.network.addresses import Addresses
+from researchbot.network.clocks import FileClock, HostClock
 from researchbot.network.failures import FetchError, as_fetch_error
 from researchbot.network.hosts import Hosts
+from researchbot.protocols import Running, spider_of
 
 if TYPE_CHECKING:
     from researchbot.network.handler import HttpHandler
-    from researchbot.runtime.spider import BaseSpider
 
 
 class PoliteDownloader(Downloader):
@@ -31,14 +32,24 @@ class PoliteDownloader(Downloader):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self.addresses = Addresses()
-        self._spider = cast("BaseSpider", crawler.spider)
+        self._spider = spider_of(crawler, Running)
         self._connections = asyncio.Semaphore(self.total_concurrency or 1_000)
         crawler.signals.connect(self._close_handler, signals.spider_closed)
 
     @cached_property
     def hosts(self) -> Hosts:
         longest_wait = self.settings.getfloat("MAX_HOST_WAIT")
-        return Hosts(self._delay, longest_wait, self._spider.host_clock())
+        return Hosts(self._delay, longest_wait, self._shared_clock())
+
+    def _shared_clock(self) -> HostClock | None:
+        """Return the politeness clock that this run shares with other processes."""
+        spider, delay = self._spider, self.settings.getfloat("DOWNLOAD_DELAY")
+        if self.settings["REDIS_URL"]:
+            from researchbot.network.redis_clock import RedisClock
+
+            return RedisClock(self.settings, delay)
+        is_shared = spider.writes and spider.archive.exists()
+        return FileClock(spider.archive, delay) if is_shared else None
 
     @cached_property
     def _handler(self) -> "HttpHandler":
@@ -81,5 +92,6 @@ class PoliteDownloader(Downloader):
 
 
 def downloader_of(crawler: Crawler) -> PoliteDownloader:
-    assert crawler.engine is not None
-    return cast(PoliteDownloader, crawler.engine.downloader)
+    downloader = crawler.engine.downloader
+    assert isinstance(downloader, PoliteDownloader)
+    return downloader

@@ -24,9 +24,12 @@ FailureKind = Literal[
     "redirects",
     "too-large",
     "not-a-page",
+    "ignored",
     "invalid",
     "stopped",
 ]
+GONE_STATUSES = (404, 410)
+
 _PASSING = ("dns", "connection", "certificate", "timeout", "busy", "server", "stopped")
 _LONGEST_WAIT = timedelta(days=365)
 
@@ -45,6 +48,10 @@ class FetchError(exceptions.IgnoreRequest):
     def passing(self) -> bool:
         """Whether a later try may succeed with nothing changed on our side."""
         return self.kind in _PASSING
+
+
+def too_large() -> FetchError:
+    return FetchError("too-large", "the body is larger than the limit (DOWNLOAD_MAXSIZE)")
 
 
 def as_fetch_error(error: BaseException) -> FetchError:
@@ -66,8 +73,10 @@ def as_fetch_error(error: BaseException) -> FetchError:
         whom = " to the proxy" if "Proxy" in type(cause).__name__ else ""
         why = f": {os.strerror(number).lower()}" if number else ""
         return FetchError("connection", f"could not connect{whom}{why}")
-    if isinstance(error, (exceptions.DownloadCancelledError, exceptions.IgnoreRequest)):
-        return FetchError("too-large", "the body is larger than the limit (DOWNLOAD_MAXSIZE)")
+    if isinstance(error, exceptions.DownloadCancelledError):
+        return too_large()
+    if isinstance(error, exceptions.IgnoreRequest):
+        return FetchError("ignored", f"ignored by a middleware: {error}".removesuffix(": "))
     if isinstance(error, exceptions.ResponseDataLossError):
         return FetchError("connection", "the response was cut short")
     if "Proxy" in type(cause).__name__:

@@ -5,12 +5,11 @@ import re
 import socket
 import ssl
 
-import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
-from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler, _ClientResponse
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, Request, Response
+from scrapy.http import Request, Response
 
+from researchbot.compat import SessionHandler
 from researchbot.errors import UsageError, describe_os_error
 from researchbot.network.addresses import Addresses
 
@@ -38,33 +37,19 @@ class _Resolver(AbstractResolver):
         pass
 
 
-class HttpHandler(AiohttpDownloadHandler):
+class HttpHandler(SessionHandler):
     """Scrapy's aiohttp handler, connecting only to the addresses that the guard has seen.
 
     Unlike the default handler it can be cancelled at any point, and can use an https proxy.
     """
 
-    experimental = False
-
     def __init__(self, crawler: Crawler, addresses: Addresses) -> None:
-        super(AiohttpDownloadHandler, self).__init__(crawler)
-        self._ssl_context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._needs_authorities = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         if not self._needs_authorities:
-            self._ssl_context.check_hostname = False
-            self._ssl_context.verify_mode = ssl.CERT_NONE
-        self._session = aiohttp.ClientSession(
-            # The downloader limits connections. Waiting here would count against the timeout.
-            connector=aiohttp.TCPConnector(
-                limit=0, resolver=_Resolver(addresses), local_addr=self._bind_address
-            ),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            auto_decompress=False,
-            response_class=_ClientResponse,
-            skip_auto_headers=("Accept", "Accept-Encoding", "User-Agent", "Content-Type"),
-            max_field_size=65_536,
-            max_headers=1_000,
-        )
+            self._tls.check_hostname = False
+            self._tls.verify_mode = ssl.CERT_NONE
+        super().__init__(crawler, _Resolver(addresses), self._tls)
 
     async def download_request(self, request: Request) -> Response:
         if self._needs_authorities and "https://" in request.url[:8] + request.meta.get(
@@ -78,17 +63,13 @@ class HttpHandler(AiohttpDownloadHandler):
         finally:
             del request.meta["verbatim_url"]
 
-    @staticmethod
-    def _extract_headers(response: _ClientResponse) -> Headers:
-        return Headers(list(response.raw_headers))  # Scrapy's fails on a byte that isn't UTF-8.
-
     def _load_authorities(self) -> None:
         """Trust the system's authorities, and those that the usual variables name."""
-        self._ssl_context.load_default_certs()
+        self._tls.load_default_certs()
         for variable in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
             if path := os.environ.get(variable):
                 try:
-                    self._ssl_context.load_verify_locations(path)
+                    self._tls.load_verify_locations(path)
                 except OSError as error:
                     raise UsageError(f"{variable}={path}: {describe_os_error(error)}") from None
         self._needs_authorities = False

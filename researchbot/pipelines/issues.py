@@ -1,32 +1,31 @@
 """Puts what the monitor found in the outbox, and sends the outbox to GitHub at the end."""
 
 import asyncio
-from typing import TYPE_CHECKING, Self, cast
+from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import Finding
+from researchbot.monitoring.session import Monitoring
 from researchbot.notify.delivery import deliver_or_explain
-
-if TYPE_CHECKING:
-    from researchbot.spiders.monitor import MonitorSpider
+from researchbot.protocols import spider_of
 
 
 class IssuePipeline:
     def __init__(self, crawler: Crawler) -> None:
-        self._spider = cast("MonitorSpider", crawler.spider)
+        self._spider = spider_of(crawler, Monitoring)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_item(self, item: Finding) -> Finding:
+    def process_item(self, item: Any) -> Any:
         session = self._spider.session
-        if session.dry_run:
+        if session.dry_run or not isinstance(item, Finding):
             return item
-        with session.sparing_others(item.source):
+        with self._spider.failing_on_error(), session.sparing_others(item.source):
             if item.check.verdict == "initial":
                 toolkit.create_initial_acquisition_issue(session, item)
             if item.is_news:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 from scrapy.settings import Settings
 
+from researchbot import compat
 from researchbot.errors import ResearchbotError
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def drive(process: AsyncCrawlerProcess, main: Callable[[AsyncCrawlerRunner], Awa
         try:
             return await main(process)
         finally:
-            process._stop_reactor()
+            compat.stop_reactor(process)
 
     tasks: list[asyncio.Task[T]] = []
     loop = asyncio.get_event_loop()

@@ -5,17 +5,13 @@ from typing import Any
 
 from scrapy import logformatter
 
+from researchbot import compat
 from researchbot.errors import ResearchbotError
 from researchbot.network.failures import FetchError
 
 _EXPECTED = (ResearchbotError, OSError, FetchError)
 
-# These warn about each body past the size limit, which is recorded with its URL anyway.
-for _name in (
-    "scrapy.core.downloader.handlers._base_streaming",
-    "scrapy.downloadermiddlewares.httpcompression",
-):
-    logging.getLogger(_name).setLevel(logging.ERROR)
+compat.silence_size_warnings()
 
 
 class LogFormatter(logformatter.LogFormatter):

@@ -12,8 +12,8 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
+from researchbot import compat
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid, describe_os_error
-from researchbot.network.clocks import FileClock, HostClock
 from researchbot.network.failures import FetchError
 from researchbot.reading import require_converter
 from researchbot.runtime.settings_check import check_settings
@@ -22,6 +22,9 @@ from researchbot.sources.collection import Source
 from researchbot.sources.scope import Scope
 from researchbot.store.folder import Archive
 from researchbot.workers import Workers
+
+FIRST = -1_000
+"""The place of our pipelines: a user's get only what is stored already, and can't hinder it."""
 
 _STOP_POLL_SECONDS = 0.1
 
@@ -35,6 +38,8 @@ class BaseSpider(Spider):
 
     Arguments: ClassVar[type[BaseModel]]
     args: Any
+    components: ClassVar[dict[str, dict[Any, int | None]]] = {}
+    """By setting, such as EXTENSIONS, what must stay when a user gives that setting."""
     writes = True
     """False for a run that must leave the data folder as it is."""
     writes_records = False
@@ -44,7 +49,7 @@ class BaseSpider(Spider):
 
     def __init__(self, crawler: Crawler, **arguments: Any) -> None:
         super().__init__()
-        self._set_crawler(crawler)
+        compat.bind(self, crawler)
         self.job: str | None = arguments.pop("_job", None)
         try:
             self.args = self.Arguments.model_validate(arguments, extra="forbid")
@@ -64,7 +69,7 @@ class BaseSpider(Spider):
         self._watch: asyncio.Task[None] | None = None
         crawler.signals.connect(self._start_watch, signals.engine_started)
         crawler.signals.connect(self._fail_on, signals.spider_error)
-        crawler.signals.connect(self._fail_on, signals.item_error)
+        crawler.signals.connect(self._note_item_error, signals.item_error)
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -74,6 +79,9 @@ class BaseSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
         spider = cls(crawler, **arguments)
+        for name, ours in spider.components.items():
+            base = crawler.settings.getdict(f"{name}_BASE")
+            crawler.settings.set(f"{name}_BASE", base | ours, "cmdline")
         spider.prepare()
         return spider
 
@@ -101,33 +109,38 @@ class BaseSpider(Spider):
             if not self.stopping:
                 raise
 
-    def request(
-        self,
-        url: str,
-        source: Source,
-        *,
-        scope: Scope | None = None,
-        render: bool = False,
-        meta: dict[str, Any] | None = None,
-        **options: Any,
-    ) -> Request:
+    def request(self, url: str, source: Source, **options: Any) -> Request:
         """Make a request on behalf of a source, which need not be registered.
 
-        The source is the URL that the user named. It decides whether private addresses may be
-        reached, and its headers go to its origin. `options` are those of `scrapy.Request`.
+        `options` are `scope`, `render`, and those of `scrapy.Request`.
         """
-        ours = {
+        meta = self.terms(source, options.pop("scope", None))
+        meta |= {"render": options.pop("render", False)} | options.pop("meta", {})
+        try:
+            return Request(url, meta=meta, dont_filter=True, **options)
+        except ValueError:
+            raise FetchError("invalid", "the URL is malformed") from None
+
+    def terms(self, source: Source, scope: Scope | None) -> dict[str, Any]:
+        """Return the `meta` by which the middlewares hold a request to its source.
+
+        The source is the URL that the user named. It decides whether private addresses may be
+        reached, and its headers go to its origin.
+        """
+        return {
             "typed_url": source.url,
             "public_only": source.public_only,
             "private_headers": source.request_headers(),
             "scope": scope,
             "scope_kind": scope.kind if scope else source.scope or "host",
-            "render": render,
         }
-        try:
-            return Request(url, meta=ours | (meta or {}), dont_filter=True, **options)
-        except ValueError:
-            raise FetchError("invalid", "the URL is malformed") from None
+
+    def terms_for(self, url: str) -> dict[str, Any] | None:
+        """Return the terms for a request by someone else's component. None if it has no scope."""
+        return None
+
+    def parse(self, response: Response, **_: Any) -> Any:
+        """A component's request with no callback of its own needs nothing done."""
 
     async def fetch(self, request: Request) -> Response:
         """Return the response, whatever its status, or raise FetchError."""
@@ -135,15 +148,6 @@ class BaseSpider(Spider):
         if self.stopping:
             raise FetchError("stopped", "the run was stopped")
         return await self.crawler.engine.download_async(request)
-
-    def host_clock(self) -> HostClock | None:
-        """Return the politeness clock that this run shares with other processes."""
-        delay = self.settings.getfloat("DOWNLOAD_DELAY")
-        if self.settings["REDIS_URL"]:
-            from researchbot.network.redis_clock import RedisClock
-
-            return RedisClock(self.settings, delay)
-        return FileClock(self.archive, delay) if self.writes and self.archive.exists() else None
 
     @contextmanager
     def interruptible(self, grace: float = 0) -> Iterator[None]:
@@ -163,11 +167,14 @@ class BaseSpider(Spider):
         finally:
             self._interruptible.pop(task, None)
 
-    def wake(self) -> None:
-        """Have the engine ask the scheduler now. By itself it does so every five seconds."""
-        slot = self.crawler.engine and self.crawler.engine._slot
-        if slot:
-            slot.nextcall.schedule()
+    @contextmanager
+    def failing_on_error(self) -> Iterator[None]:
+        """End the run if the block raises. For our pipelines, which nothing can go on without."""
+        try:
+            yield
+        except Exception as error:
+            self._fail_on(Failure(error))
+            raise
 
     def stop(self) -> None:
         """End the run early. Downloads under way fail with FetchError("stopped")."""
@@ -210,6 +217,12 @@ class BaseSpider(Spider):
         # Left to itself, Scrapy logs the exception and exits 0.
         if not (self.stopping and isinstance(failure.value, FetchError)):
             self.fail(failure.value or ResearchbotError("unknown failure"))
+
+    def _note_item_error(self, failure: Failure) -> None:
+        """A user's pipeline that raises costs the exit code, but not the rest of the run."""
+        if not (self.failure or self.stopping):
+            cause = f"{type(failure.value).__name__}: {failure.value}"
+            self.failure = ResearchbotError(f"an item pipeline failed: {cause}")
 
     def _start_watch(self) -> None:
         self._watch = asyncio.create_task(self._watch_engine())

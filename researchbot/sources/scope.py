@@ -50,6 +50,16 @@ class Scope:
         self._bases.append((site, base))
 
 
+class ScopeHosts:
+    """Everything on a scope's hosts, where its sitemaps and its sign-in page may be."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    def __contains__(self, url: str) -> bool:
+        return self._scope.has_host(url)
+
+
 def _site_and_path(url: str) -> tuple[str, str]:
     parts = urlsplit(url_key(url))
     return parts.netloc, parts.path

@@ -11,6 +11,11 @@ SPIDERS = {
     "monitor": "researchbot.spiders.monitor.MonitorSpider",
     "extract": "researchbot.spiders.extract.ExtractSpider",
 }
+_PARTS_OF_RUN = {
+    "run-check": "researchbot.spiders.cycle.CheckingSpider",
+    "run-site": "researchbot.spiders.cycle.RefreshingSpider",
+    "run-page": "researchbot.spiders.cycle.PageSpider",
+}
 
 
 class SpiderLoader:
@@ -19,7 +24,7 @@ class SpiderLoader:
         return cls()
 
     def load(self, spider_name: str) -> type[Spider]:
-        return load_object(SPIDERS[spider_name])
+        return load_object((SPIDERS | _PARTS_OF_RUN)[spider_name])
 
     def list(self) -> list[str]:
         return sorted(SPIDERS)

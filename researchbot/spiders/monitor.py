@@ -3,7 +3,7 @@
 import resource
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -15,7 +15,7 @@ from researchbot.monitoring.rounds import Round, acquired, acquisition_news
 from researchbot.monitoring.session import Session
 from researchbot.monitoring.summary import problem_text, summarize
 from researchbot.notify.texts import initial_key
-from researchbot.runtime.spider import BaseSpider
+from researchbot.runtime.spider import FIRST, BaseSpider
 from researchbot.sources.collection import Source, Sources
 from researchbot.sources.options import AnyCase
 from researchbot.urls import typed_url
@@ -38,11 +38,11 @@ class MonitorSpider(BaseSpider):
     name = "monitor"
     Arguments = MonitorArguments
     args: MonitorArguments
-    custom_settings: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
-        "CONCURRENT_REQUESTS": 64,
+    custom_settings = {"CONCURRENT_REQUESTS": 64}
+    components = {
         "ITEM_PIPELINES": {
-            "researchbot.pipelines.issues.IssuePipeline": 300,
-            "researchbot.pipelines.sources.SourceUpdatePipeline": 400,
+            "researchbot.pipelines.issues.IssuePipeline": FIRST,
+            "researchbot.pipelines.sources.SourceUpdatePipeline": FIRST + 1,
         },
     }
     trusts_robots_cache = True

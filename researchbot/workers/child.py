@@ -5,6 +5,7 @@ import pickle
 import signal
 import socket
 import sys
+from importlib import import_module
 
 _PR_SET_PDEATHSIG = 1
 
@@ -13,7 +14,7 @@ def serve(descriptor: int) -> None:
     if sys.platform == "linux":
         # A closed socket ends an idle worker. This ends a busy one.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    import researchbot.crawl.keeping  # noqa: F401  Loaded while the first page is on its way.
+    import_module("researchbot.crawl.keeping")  # Loaded while the first page is on its way.
 
     stream = socket.socket(fileno=descriptor).makefile("rwb")
     try:

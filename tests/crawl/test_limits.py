@@ -89,7 +89,7 @@ async def test_the_overflow_file_is_read_when_the_job_folder_is_gone(site, crawl
     site.pages = {"/sitemap.xml": listed, "*": page("Any")}
     await crawl(site.url("/"), max_pages_per_run=1)
     shutil.rmtree(archive.jobs)
-    assert (await crawl(site.url("/"), max_pages_per_run=1)).state.left == 1099
+    assert (await crawl(site.url("/"), max_pages_per_run=1)).site.state.left == 1099
     [overflow] = archive.crawls.glob("*/frontier_overflow.jsonl")
     for damage in (lambda: overflow.write_text("{"), overflow.unlink):
         shutil.rmtree(archive.jobs)

@@ -111,7 +111,7 @@ async def test_the_text_keeps_up_with_a_running_crawl(site, crawl, archive, tmp_
     await crawl(site.url("/"), CHECKPOINT_INTERVAL=0.1)
     site.pages, site.hits = tree(4), []
     spider = await crawl(site.url("/"), RESEARCHBOT_DATA=str(tmp_path / "clone"))
-    assert (site.paths, spider.state.visited_count) == (["/3"], 4)
+    assert (site.paths, spider.site.state.visited_count) == (["/3"], 4)
 
 
 async def test_text_from_another_checkpoint_wins(site, crawl_on_both, archive, tmp_path):

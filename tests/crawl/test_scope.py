@@ -153,7 +153,7 @@ async def test_an_empty_shell_is_flagged_and_its_links_are_followed(site, crawl,
 
 @pytest.mark.parametrize("start", ["/page", "/short"])
 async def test_a_source_of_one_page_is_acquired_alone(make_site, run_spider, archive, start):
-    from researchbot.spiders.site import PageSpider
+    from researchbot.spiders.cycle import PageSpider
 
     site = make_site({"/page": page("Page", "/page/more"), "*": page("More")})
     shortener = make_site({"/short": redirect(site.url("/page"))}, address="127.0.0.1")

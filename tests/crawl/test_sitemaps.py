@@ -1,5 +1,7 @@
 import gzip
 
+import pytest
+
 from tests.support import stored
 from tests.support.site import Reply, page, plain, redirect
 
@@ -36,7 +38,7 @@ async def test_indexes_gzip_and_plain_lists_are_read(make_site, crawl, archive):
     assert depths == {"/docs/": 0, "/docs/a": 1, "/docs/b": 1}
     assert (stored.state(archive)["discovered_count"], other.hits) == (3, [])
     summary = " ".join(spider.summary())
-    for note in ("sitemap-gone was not read: HTTP 404", "outside the scope", "data is damaged"):
+    for note in ("sitemap-gone was not read: HTTP 404", "s.xml is out of scope", "data is damaged"):
         assert note in summary
 
 
@@ -74,3 +76,35 @@ async def test_a_missing_sitemap_leads_nowhere_and_a_failing_one_is_mentioned(si
     assert site.paths == ["/docs/"]
     site.pages["/sitemap.xml"] = Reply(status=500)
     assert "was not read: HTTP 500" in " ".join((await crawl(site.url("/docs/"))).summary())
+
+
+FEEDS = {
+    "rss": "<rss><channel><link>/no</link><item><link>/a</link></item></channel></rss>",
+    "rdf": '<r:RDF xmlns:r="urn:r" xmlns="urn:rss"><item><link> /a </link></item></r:RDF>',
+    "atom": '<feed xmlns="http://www.w3.org/2005/Atom"><link href="/no"/>'
+    '<entry><link rel="enclosure" href="/no"/><link href="/a"/></entry></feed>',
+}
+
+
+@pytest.mark.parametrize("kind", FEEDS)
+async def test_a_feed_serves_as_a_sitemap(site, crawl, archive, kind):
+    site.pages = {
+        "/robots.txt": plain("Sitemap: /news"),
+        "/news": plain(FEEDS[kind], "application/xml"),
+        "*": page("Any"),
+    }
+    await crawl(site.url("/"))
+    assert sorted(stored.pages(archive)) == ["/", "/a"]
+
+
+async def test_a_bare_ampersand_spoils_no_entry(site, crawl, archive):
+    written = ["/q?a=1&b=2", "/q?c=1&amp;d=2", "<![CDATA[/q?e=1&f=2]]>", "/q?g=1&#38;copy=2"]
+    site.pages = {"/sitemap.xml": plain(urlset(written), "text/xml"), "*": page("Any")}
+    await crawl(site.url("/"))
+    wanted = ["/", "/q?a=1&b=2", "/q?c=1&d=2", "/q?e=1&f=2", "/q?g=1&copy=2"]
+    assert sorted(stored.pages(archive)) == wanted
+
+
+async def test_a_named_sitemap_that_is_a_web_page_is_mentioned(site, crawl):
+    site.pages = {"/robots.txt": plain("Sitemap: /map"), "*": page("Any")}
+    assert "/map was not read: it is a web page" in " ".join((await crawl(site.url("/"))).summary())

@@ -46,12 +46,12 @@ async def test_a_calendar_is_caught_over_short_runs_and_include_lets_it_in(site,
     site.pages = calendar("/agenda/{:%d-%m-%Y}".format)
     for _ in range(4):
         spider = await crawl(site.url("/"), max_depth=1000, max_pages_per_run=20)
-        if spider.state.status == "completed":
+        if spider.site.state.status == "completed":
             break
-    held = spider.state.page_count
-    assert (await crawl(site.url("/"))).state.page_count == held < 80
+    held = spider.site.state.page_count
+    assert (await crawl(site.url("/"))).site.state.page_count == held < 80
     spider = await crawl(site.url("/"), include="/agenda/*", max_pages=held + 20)
-    assert spider.state.page_count == held + 20
+    assert spider.site.state.page_count == held + 20
 
 
 async def test_daily_figures_are_no_calendar(site, crawl):

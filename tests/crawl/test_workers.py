@@ -30,8 +30,8 @@ async def test_workers_share_a_crawl_and_leave_what_one_would(site, crawl, archi
     shared = {"REDIS_URL": redis_server.url, "CONCURRENT_REQUESTS": 3}
     spiders = await gatherResults([crawl(site.url("/"), **shared) for _ in range(3)])
     assert len(site.paths) == 90
-    assert all(spider.health.statuses["fetched"] for spider in spiders)
-    assert sorted(spider.state.status for spider in spiders) == [
+    assert all(spider.site.health.statuses["fetched"] for spider in spiders)
+    assert sorted(spider.site.state.status for spider in spiders) == [
         "completed",
         "crawling",
         "crawling",
@@ -62,7 +62,7 @@ async def test_robots_txt_is_shared_by_workers_but_not_by_runs(web, crawl, redis
     }
     shared = {"REDIS_URL": redis_server.url, "CONCURRENT_REQUESTS": 1, "scope": "domain"}
     spiders = await gatherResults([crawl("http://example.org/", **shared) for _ in range(3)])
-    assert sum(spider.health.statuses["fetched"] > 2 for spider in spiders) > 1
+    assert sum(spider.site.health.statuses["fetched"] > 2 for spider in spiders) > 1
     assert [hit.path for hit in web.hits].count(f"{docs}/robots.txt") == 1
     assert f"{docs}/secret" not in web.paths
     await crawl("http://example.org/", scope="domain")
@@ -139,4 +139,4 @@ async def test_redis_errors_never_show_the_password(site, crawl, redis_server):
 async def test_crawls_keep_their_own_keys(make_site, crawl, archive, redis_server):
     sites = [make_site(tree(size)) for size in (5, 7)]
     spiders = await gatherResults([crawl(s.url("/"), REDIS_URL=redis_server.url) for s in sites])
-    assert [spider.state.visited_count for spider in spiders] == [5, 7]
+    assert [spider.site.state.visited_count for spider in spiders] == [5, 7]

@@ -18,7 +18,7 @@ async def test_damaged_compression_fails_one_url(site, crawl, archive):
         "*": Reply("Nothing here", 404, PACKED),
     }
     spider = await crawl(site.url("/"))
-    assert (spider.exit_code, spider.state.visited_count) == (0, 1)
+    assert (spider.exit_code, spider.site.state.visited_count) == (0, 1)
     assert all("compressed body" in stored.pages(archive)[p]["reason"] for p in ("/not", "/half"))
 
 
@@ -28,7 +28,7 @@ async def test_odd_and_many_headers_are_taken(site, crawl):
         "/robots.txt": Reply("User-agent: *\nDisallow: /no", headers=odd),
         "/": Reply(page("Home", "/no"), headers=odd),
     }
-    assert (await crawl(site.url("/"))).state.visited_count == 1
+    assert (await crawl(site.url("/"))).site.state.visited_count == 1
     assert site.paths == ["/"]
 
 
@@ -50,4 +50,4 @@ async def test_a_server_that_refuses_head_or_conditions_is_asked_plainly(site, c
 
     site.pages = {"/": page("Home", "/Node.js"), "/Node.js": fussy}
     for _ in range(2):
-        assert (await crawl(site.url("/"), RETRY_TIMES=0)).state.visited_count == 2
+        assert (await crawl(site.url("/"), RETRY_TIMES=0)).site.state.visited_count == 2

@@ -1,0 +1,88 @@
+"""Every use of a private name of Scrapy or its plugins. pyproject.toml pins the release."""
+
+import logging
+from collections.abc import Collection
+from typing import Any
+
+import aiohttp
+from scrapy import Request, Spider
+from scrapy.core.downloader import Downloader, Slot
+from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler, _ClientResponse
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.http import Headers
+
+# The proxy middleware's notes of what it chose for a request.
+PROXY_META = ("proxy", "_scheme_proxy", "_auth_proxy")
+
+
+def bind(spider: Spider, crawler: Crawler) -> None:
+    """Give a spider its crawler and settings before its arguments are looked at."""
+    spider._set_crawler(crawler)
+
+
+def wake(crawler: Crawler) -> None:
+    """Have the engine ask the scheduler now. By itself it does so every five seconds."""
+    if slot := crawler.engine._slot:
+        slot.nextcall.schedule()
+
+
+def requests_in_progress(crawler: Crawler) -> Collection[Request]:
+    """Return the requests that are being downloaded, or whose items are in the pipelines."""
+    slot = crawler.engine._slot
+    return slot.inprogress if slot else ()
+
+
+def stop_reactor(process: AsyncCrawlerProcess) -> None:
+    process._stop_reactor()
+
+
+def slot_of(downloader: Downloader, request: Request) -> Slot:
+    """Return the slot whose delay AutoThrottle and DOWNLOAD_SLOTS set for this request."""
+    request.meta.pop(downloader.DOWNLOAD_SLOT, None)  # A redirect keeps the first host's.
+    request.meta[downloader.DOWNLOAD_SLOT], slot = downloader._get_slot(request)
+    return slot
+
+
+def silence_size_warnings() -> None:
+    """These warn about each body past the size limit, which is recorded with its URL anyway."""
+    for name in (
+        "scrapy.core.downloader.handlers._base_streaming",
+        "scrapy.downloadermiddlewares.httpcompression",
+    ):
+        logging.getLogger(name).setLevel(logging.ERROR)
+
+
+async def launch_playwright(handler: Any) -> None:
+    """Start scrapy-playwright's browser. By itself it does so only as the download handler."""
+    await handler._launch()
+    try:
+        await handler._maybe_launch_browser()
+    except BaseException:
+        await handler.close()
+        raise
+
+
+class SessionHandler(AiohttpDownloadHandler):
+    """Scrapy's aiohttp handler, on a resolver and a TLS context of the caller's."""
+
+    experimental = False
+
+    def __init__(self, crawler: Crawler, resolver: Any, ssl_context: Any) -> None:
+        super(AiohttpDownloadHandler, self).__init__(crawler)
+        self._ssl_context = ssl_context
+        self._session = aiohttp.ClientSession(
+            # The downloader limits connections. Waiting here would count against the timeout.
+            connector=aiohttp.TCPConnector(
+                limit=0, resolver=resolver, local_addr=self._bind_address
+            ),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            response_class=_ClientResponse,
+            skip_auto_headers=("Accept", "Accept-Encoding", "User-Agent", "Content-Type"),
+            max_field_size=65_536,
+            max_headers=1_000,
+        )
+
+    @staticmethod
+    def _extract_headers(response: _ClientResponse) -> Headers:
+        return Headers(list(response.raw_headers))  # Scrapy's fails on a byte that isn't UTF-8.

@@ -1,0 +1,126 @@
+"""What a request's outcome means for its URL's entry, and for the evidence."""
+
+from dataclasses import dataclass
+from http.client import responses
+from itertools import takewhile
+
+from researchbot.archive.evidence import Capture, Evidence, sha256
+from researchbot.archive.registry import Entry, Status
+from researchbot.crawl.keeping import Keeper, Kept, ObstacleError, reader_id
+from researchbot.crawl.run import SiteRun
+from researchbot.middlewares.backoff import PASSING_STATUSES
+from researchbot.network.failures import GONE_STATUSES, FetchError
+from researchbot.reading import NotAPageError, UnreadableError
+from researchbot.times import now
+from researchbot.urls import url_key
+from researchbot.workers import WorkerError
+
+_PERMANENT_STATUSES = (301, 308)
+_GRACE_SECONDS = 1
+
+
+@dataclass(repr=False)
+class Download:
+    """A URL of a crawl with what its request brought: a response, a redirect or an error."""
+
+    entry: Entry
+    capture: Capture | None = None
+    redirects_to: str | None = None
+    error: FetchError | None = None
+
+
+class Recorder:
+    def __init__(self, site: SiteRun) -> None:
+        spider, source = site.spider, site.source
+        self._spider, self._site = spider, site
+        self._max_hops = spider.settings.getint("REDIRECT_MAX_TIMES")
+        self._evidence = Evidence(spider.archive)
+        options = source.read_options(spider.settings["MARKDOWN_CONVERTER"])
+        self._keeper = Keeper(spider.archive, source.source_hash, options, source.rules())
+
+    async def record(self, download: Download) -> Entry:
+        """Store what was downloaded, then end the URL's turn. Return its entry as it is now."""
+        entry = download.entry.model_copy(update={"redirects_to": None, "passing": False})
+        if download.capture is None:
+            assert download.error is not None
+            _note_error(entry, download.error)
+        elif download.redirects_to is not None:
+            entry.http_status = download.capture.status
+            self._note_redirect(entry, download.redirects_to)
+        else:
+            await self._note_response(entry, download.capture)
+        self._site.record(download.entry, entry, download.error)
+        return entry
+
+    def _note_redirect(self, entry: Entry, target: str) -> None:
+        frontier = self._site.crawl.frontier
+        if entry.hops >= self._max_hops:
+            _end(entry, "failed", f"more than {self._max_hops} redirects")
+            return
+        # A redirect that is still queued is last run's, and may have been turned round since.
+        onward = frontier.follow_redirects(target)
+        settled = takewhile(lambda row: row.tier is None or row.key == url_key(entry.url), onward)
+        if url_key(entry.url) in (row.key for row in settled):
+            _end(entry, "failed", "redirects in a loop")
+            return
+        permanent = entry.http_status in _PERMANENT_STATUSES
+        if entry.depth == 0:
+            self._site.consider_adopting(target, permanent=permanent)
+        inside = target in frontier.scope
+        if entry.live and permanent:  # A passing redirect often leads to a login page.
+            entry.gone_at = now()
+        _end(entry, "redirected", f"to {target}" if inside else f"out of scope: to {target}")
+        entry.redirects_to = target
+
+    async def _note_response(self, entry: Entry, capture: Capture) -> None:
+        status = capture.status
+        confirmed = status == 304 and bool(entry.versions)
+        if not confirmed and not 200 <= status < 300:
+            if status in GONE_STATUSES and entry.live:
+                entry.gone_at = now()
+            removed = "removed: " if status in GONE_STATUSES and entry.versions else ""
+            _end(entry, "failed", f"{removed}HTTP {status} {responses.get(status, '')}".strip())
+            entry.http_status, entry.passing = status, status in PASSING_STATUSES
+            return
+        entry.http_status = 200 if confirmed else status
+        try:
+            await self._keep(entry, None if confirmed else capture)
+        except NotAPageError as error:
+            entry.skip(str(error), now())
+        except (UnreadableError, WorkerError) as error:
+            _end(entry, "failed", str(error))
+            entry.passing = isinstance(error, ObstacleError)
+        else:
+            _end(entry, "fetched", "")
+            if entry.gone_at is not None:
+                entry.absences = [*entry.absences, (entry.gone_at, now())]
+                entry.gone_at = None
+            if not confirmed:
+                entry.etag = capture.headers.get("etag")
+                entry.last_modified = capture.headers.get("last-modified")
+
+    async def _keep(self, entry: Entry, capture: Capture | None) -> None:
+        last = entry.versions[-1] if entry.versions else None
+        if last is not None and last.reader == reader_id(self._keeper.options):
+            if capture is None:
+                return
+            if sha256(capture.body) == last.original_hash and self._evidence.is_intact(last.path):
+                return
+        with self._spider.interruptible(_GRACE_SECONDS):
+            kept: Kept = await self._spider.workers.run(self._keeper.keep, capture, last)
+        entry.versions = [*(entry.versions if kept.is_new else entry.versions[:-1]), kept.version]
+        entry.content_hash, entry.path = kept.version.content_hash, kept.version.path
+        entry.title, entry.flags, entry.links = kept.title, kept.flags, kept.links
+        self._site.crawl.frontier.traps.note(entry.url, kept.likeness)
+
+
+def _note_error(entry: Entry, error: FetchError) -> None:
+    if error.kind in ("robots", "scope", "private", "not-a-page", "ignored"):
+        entry.skip(error.reason, now())
+    else:
+        _end(entry, "failed", error.reason)
+    entry.http_status, entry.passing = None, error.passing
+
+
+def _end(entry: Entry, status: Status, reason: str) -> None:
+    entry.status, entry.reason = status, reason
