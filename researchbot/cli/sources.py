@@ -28,7 +28,8 @@ _OPTIONS = [
         "--frequency",
         "update_frequency",
         metavar="HOW_OFTEN",
-        help="frequent (6 hours), daily, weekly, monthly or unknown (daily).",
+        help="frequent (6 hours), daily, weekly, monthly, an interval such as 15m, or a cron "
+        "expression.",
     ),
     click.option("--status", metavar="STATUS", help="active, pending_review or deprecated."),
     click.option("--crawlable/--single-page", default=None, help="A site, or the one page."),
@@ -43,6 +44,13 @@ _OPTIONS = [
     click.option("--drop", multiple=True, metavar="CSS", help="This is not content."),
     click.option("--ignore", multiple=True, metavar="REGEX", help="Text that may change."),
     click.option("--ignore-order/--report-order", default=None, help="Whether order counts."),
+    click.option("--tag", "tags", multiple=True, metavar="TAG", help="Alert these channels."),
+    click.option(
+        "--alert-when",
+        multiple=True,
+        metavar="CONDITION",
+        help="Report only changes like 'added: REGEX', 'removed: REGEX' or 'price: below 40'.",
+    ),
     click.option(
         "--header",
         "headers",

@@ -11,11 +11,11 @@ from researchbot.archive.registry import Entry, Registry
 from researchbot.errors import ResearchbotError
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import Finding
-from researchbot.monitoring.schedule import is_due, next_check
+from researchbot.monitoring.schedule import is_due, next_check, planning
 from researchbot.monitoring.session import Session
 from researchbot.notify import quoting, texts
 from researchbot.sources.collection import Source, Sources
-from researchbot.times import now
+from researchbot.times import is_ahead, now
 
 Reason = Literal["new", "paused", "changed", "scheduled"]
 
@@ -46,10 +46,16 @@ def plan(session: Session, source: Source, verdict: str | None) -> Job | None:
     watch = Checks(archive, name).watch()
     if watch.unnoted_issues or verdict in ("changed", "reverted"):
         return Job(source, "changed", since)
-    due = next_check(state.started_at, source.update_frequency) if state else None
-    if source.crawlable and (verdict or watch.refresh_due or is_due(now(), due)):
+    if source.crawlable and (verdict or watch.refresh_due or _is_stale(source, state)):
         return Job(source, "scheduled", since)
     return None
+
+
+def _is_stale(source: Source, state: CrawlState | None) -> bool:
+    if state is None or is_ahead(state.started_at):
+        return True
+    frequency = source.update_frequency
+    return is_due(now(), next_check(state.started_at, frequency), frequency=frequency)
 
 
 def begin(session: Session, job: Job) -> None:
@@ -86,8 +92,9 @@ def conclude(session: Session, job: Job, source: Source, error: str | None) -> l
     if job.reason == "new":
         finding.check.version = source.acquired_path
         checks.append(finding.check)
-        due = next_check(session.started_at, source.update_frequency)
-        Sources(session.archive).update(source, last_checked=now(), next_check_after=due)
+        frequency = source.update_frequency
+        due = next_check(session.started_at, frequency)
+        Sources(session.archive).update(source, last_checked=now(), **planning(frequency, due))
     if state and state.status == "completed" and not error:
         toolkit.create_initial_acquisition_issue(session, finding)
         if source.crawlable:

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from researchbot.archive.checks import Check, Checks
-from researchbot.monitoring.schedule import DEGRADED_AFTER, INTERVALS, OVERDUE_AFTER
+from researchbot.monitoring.schedule import DEGRADED_AFTER, OVERDUE_AFTER, next_check
 from researchbot.monitoring.selection import planned_check
 from researchbot.sources.collection import Source, Sources
 from researchbot.store.folder import Archive
@@ -72,4 +72,4 @@ def _expected(source: Source) -> datetime:
     """When a source with no planned check should have had one."""
     written = datetime.fromtimestamp(source.path.stat().st_mtime, UTC) if source.path else now()
     since = source.last_checked or source.added_at or written
-    return since + min(INTERVALS[source.update_frequency], INTERVALS["daily"])
+    return min(next_check(since, source.update_frequency), next_check(since, "daily"))

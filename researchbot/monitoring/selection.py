@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from researchbot.monitoring import schedule
 from researchbot.sources import priority
 from researchbot.sources.collection import Source
+from researchbot.times import is_ahead
 from researchbot.urls import host_of
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -15,13 +16,17 @@ _NEVER = datetime.min.replace(tzinfo=UTC)
 def planned_check(source: Source) -> datetime | None:
     """When the source is next due. None means at the next run."""
     planned = source.next_check_after
+    if is_ahead(source.last_checked):
+        return None
     if planned is None or source.check_failures:
         return planned
-    return schedule.rescheduled(source.update_frequency, source.last_checked, planned)
+    frequency = source.update_frequency
+    return schedule.rescheduled(frequency, source.last_checked, planned, source.planned_as)
 
 
 def is_due(source: Source, now: datetime) -> bool:
-    return schedule.is_due(now, planned_check(source), source.check_failures)
+    planned = planned_check(source)
+    return schedule.is_due(now, planned, source.check_failures, source.update_frequency)
 
 
 def in_order(sources: Iterable[Source], now: datetime) -> list[Source]:

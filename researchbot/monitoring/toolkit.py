@@ -10,7 +10,7 @@ from researchbot.archive.evidence import sha256
 from researchbot.errors import UsageError
 from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.probe import QUIET_DAYS, Probe
-from researchbot.monitoring.schedule import next_check
+from researchbot.monitoring.schedule import next_check, planning
 from researchbot.monitoring.selection import in_order, is_due
 from researchbot.monitoring.session import Session
 from researchbot.notify import quoting, texts
@@ -201,7 +201,7 @@ def _schedule(session: Session, finding: Finding) -> dict[str, object]:
         due = check.at
     else:
         due = next_check(check.at, frequency, failures, finding.retry_after)
-    return {"last_checked": check.at, "check_failures": failures, "next_check_after": due}
+    return {"last_checked": check.at, "check_failures": failures} | planning(frequency, due)
 
 
 def _file(session: Session, finding: Finding, issue: Issue) -> str:

@@ -22,6 +22,8 @@ from researchbot.changes import Rules
 from researchbot.errors import UsageError, describe_invalid
 from researchbot.reading import ReadOptions
 from researchbot.sources import spelling
+from researchbot.sources.conditions import Conditions, as_mapping, parse_conditions
+from researchbot.sources.frequency import checked_frequency
 from researchbot.sources.options import CrawlChoices
 from researchbot.times import as_utc
 from researchbot.urls import source_hash, typed_url
@@ -30,7 +32,7 @@ Moment = Annotated[datetime, BeforeValidator(spelling.moment), AfterValidator(as
 AnyCase = BeforeValidator(spelling.choice)
 Texts = Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 SourceType = Literal["primary", "derived", "reference"]
-Frequency = Literal["frequent", "daily", "weekly", "monthly", "unknown"]
+Frequency = Annotated[str, BeforeValidator(checked_frequency)]
 
 _HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
 _VARIABLE = re.compile(r"^([A-Z_][A-Z0-9_]*)$|\$\{(\w+)\}|\$(\w+)", re.ASCII)
@@ -47,7 +49,7 @@ class Source(CrawlChoices):
     name: str = ""
     status: Annotated[Literal["active", "pending_review", "deprecated"], AnyCase] = "active"
     source_type: Annotated[SourceType, AnyCase] = "derived"
-    update_frequency: Annotated[Frequency, AnyCase] = "unknown"
+    update_frequency: Frequency = "unknown"
     added_at: Moment | None = None
 
     crawlable: bool = False
@@ -61,6 +63,9 @@ class Source(CrawlChoices):
     drop: Texts = []
     ignore: Texts = []
     ignore_order: bool = False
+    tags: Annotated[list[str], BeforeValidator(spelling.words)] = []
+    """They choose among the channels of an Apprise config file."""
+    alert_when: Annotated[dict[str, Any], BeforeValidator(as_mapping)] = {}
 
     last_content_hash: str | None = None
     last_etag: str | None = None
@@ -68,6 +73,8 @@ class Source(CrawlChoices):
     last_checked: Moment | None = None
     check_failures: int = Field(0, ge=0)
     next_check_after: Moment | None = None
+    planned_as: str | None = None
+    """The interval or cron expression that `next_check_after` follows from."""
     total_pages_acquired: int = 0
     acquired_path: str | None = None
     """The evidence folder of the page as first acquired, which is the monitor's first baseline."""
@@ -88,6 +95,12 @@ class Source(CrawlChoices):
             if not _HEADER_NAME.fullmatch(name) or not _VARIABLE.search(value):
                 raise ValueError(f"{name!r} must be a header that names an environment variable")
         return headers
+
+    @field_validator("alert_when")
+    @classmethod
+    def _understand(cls, written: dict[str, Any]) -> dict[str, Any]:
+        parse_conditions(written)
+        return written
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -122,6 +135,9 @@ class Source(CrawlChoices):
             chosen_content=self.content == "full" or bool(self.keep),
         )
 
+    def conditions(self) -> Conditions:
+        return parse_conditions(self.alert_when)
+
     def request_headers(self) -> dict[str, str]:
         """Return the headers with their values from the environment. Never store or log them."""
 
@@ -140,6 +156,7 @@ KEYS = tuple(name for name, field in Source.model_fields.items() if not field.ex
 EDITABLE = (
     *("url", "name", "status", "source_type", "update_frequency", "added_at", "crawlable"),
     *("headers", "public_only", "content", "keep", "drop", "ignore", "ignore_order"),
+    *("tags", "alert_when"),
     *CrawlChoices.model_fields,
 )
 

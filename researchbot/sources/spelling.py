@@ -34,6 +34,14 @@ def choice(value: Any) -> Any:
     return _SYNONYMS.get(word, word)
 
 
+def words(value: Any) -> Any:
+    """A list of words, also from `prices, harbour` in one text."""
+    listed = value if isinstance(value, list | tuple) else [value]
+    if any(isinstance(one, dict | list) for one in listed):
+        return value
+    return [word for one in listed for word in re.findall(r"[^\s,;]+", str(one))]
+
+
 def whole_number(value: Any) -> Any:
     """A count has no fraction, so 1,500 and 1.500 can only be fifteen hundred."""
     grouped = isinstance(value, str) and re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3})+", value)

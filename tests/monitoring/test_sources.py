@@ -58,7 +58,7 @@ async def test_a_new_url_keeps_the_history(watched, cli):
     ("arguments", "said"),
     [
         (["add", "ftp://port.example/"], "not an http or https URL"),
-        (["add", URL + "2", "--frequency", "hourly"], "update_frequency: input should be"),
+        (["add", URL + "2", "--frequency", "hourly"], "is not one of frequent, daily"),
         (["add", URL + "2", "--ignore", "(open"], "not a regular expression"),
         (["add", URL + "2", "--header", "X-Key=hunter2"], "names an environment variable"),
         (["edit", URL], "give an option"),
