@@ -83,6 +83,8 @@ class FieldSpec(_Section):
     name: str
     type: FieldType | None = None
     required: bool = False
+    many: bool = False
+    """The field has several values, such as authors. The row then holds a list."""
     selector: Selector | None = None
     labels: Annotated[list[str], BeforeValidator(_names)] = []
 
