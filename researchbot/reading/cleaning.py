@@ -47,7 +47,7 @@ _UNSEEN = _tags(
 _CODE_BLOCKS = _tags("pre xmp listing plaintext")
 _ORNAMENTS = (
     "pre button, pre script, pre style, pre svg, pre .linenos, pre .lineno, pre .line-number,"
-    " pre .linenumber, pre .ln, td.linenos, td.gutter, td.rouge-gutter, .katex-html"
+    " pre .linenumber, pre .ln, td.linenos, td.gutter, td.rouge-gutter"
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _NUMBER = re.compile(r"\s*(\d{1,8})\s*")
@@ -159,12 +159,6 @@ class _Walk:
             self.pieces += image_pieces(node, self.resolver, link)
         elif tag == "hr":
             self._add(TextRun(self.box, "hr", ""))
-        elif tag == "math":
-            source = node.css_first('annotation[encoding*="tex" i]')
-            tex = source.text() if source is not None else node.attributes.get("alttext")
-            if not tex:
-                return False
-            self.pieces.append((tex.strip(), marks | CODE, link, ""))
         else:
             return tag in _UNSEEN
         return True

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from selectolax.lexbor import LexborHTMLParser
 
+from researchbot.reading.choices import choice_links
 from researchbot.reading.page import Link
 from researchbot.reading.parsing import DecodedTree
 from researchbot.urls import WEB, resolve
@@ -23,8 +24,8 @@ class Resolver:
     """Makes references absolute, joining each distinct one only once."""
 
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
-        self._base = resolve(_NOWHERE, base) or _NOWHERE
-        self._folder = resolve(self._base, "./")
+        self.base = resolve(_NOWHERE, base) or _NOWHERE
+        self._folder = resolve(self.base, "./")
         self._known: dict[str, str] = {}
         self.encoding = encoding
 
@@ -36,7 +37,7 @@ class Resolver:
             if self._folder and _PLAIN_PATH.fullmatch(target):
                 url = self._folder + target
             else:
-                url = resolve(self._base, target, self.encoding)
+                url = resolve(self.base, target, self.encoding)
             self._known[target] = url
         return url + mark + fragment if url and fragment else url
 
@@ -71,7 +72,7 @@ def refresh_target(value: str) -> str:
 
 
 def page_links(tree: LexborHTMLParser, resolver: Resolver) -> list[Link]:
-    """Return the targets of a page's meta refresh, anchors, image maps and frames."""
+    """Return the targets of a page's meta refresh, anchors, image maps, frames and drop-downs."""
     texts: dict[str, str] = {}
     for node in tree.css("meta[http-equiv=refresh i][content]"):
         texts[refresh_target(node.attrs.sget("content"))] = ""
@@ -84,4 +85,5 @@ def page_links(tree: LexborHTMLParser, resolver: Resolver) -> list[Link]:
             if not text and (image := node.css_first("[alt]")) is not None:
                 text = image.attrs.sget("alt")
             texts[reference] = text or attrs.sget("aria-label") or attrs.sget("title")
-    return distinct_links(texts.items(), resolver)
+    choices = choice_links(tree, resolver.base, resolver.encoding)
+    return distinct_links([*texts.items(), *choices], resolver)

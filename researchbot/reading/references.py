@@ -14,8 +14,6 @@ _PERMALINK_SIGNS = ("#", "§", "🔗", "⚓", "∞", "")
 _PERMALINK_CLASS = re.compile(r"headerlink|permalink|anchor|hash-link")
 _LINKABLE = ("http:", "https:", "mailto:", "tel:", "ftp:")
 _ICON_SIZES = frozenset(map(str, range(33)))
-# A lazy loader keeps the real address aside, and a placeholder in `src`.
-_SOURCES = ("data-src", "data-lazy-src", "data-original", "src", "srcset")
 
 
 def anchor_target(anchor: LexborNode, resolver: Resolver, in_heading: bool) -> str | None:
@@ -44,7 +42,7 @@ def image_pieces(image: LexborNode, resolver: Resolver, link: str) -> list[Piece
     sizes = {attributes.get("width"), attributes.get("height")}
     if sizes & {"0", "1"} or (not alt and sizes & _ICON_SIZES):
         return []
-    for name in _SOURCES:
+    for name in ("src", "srcset"):
         reference = (attributes.get(name) or "").strip()
         if name == "srcset":
             reference = reference.partition(" ")[0].rstrip(",")

@@ -79,7 +79,7 @@ CASES = {
     "emphasis": ("<b>a </b><i> b</i> <s>c</s> <b>d</b><b>e</b>", "**a** *b* ~~c~~ **de**"),
     "emphasis with no delimiter": ("<b>Note:</b>rain", "<strong>Note:</strong>rain"),
     "powers": ("10<sup>2</sup> H<sub>2</sub>O", "10<sup>2</sup> H<sub>2</sub>O"),
-    "formulas": ('<math alttext="x^2"><mi>x</mi></math> <math><mi>y</mi></math>', "`x^2` y"),
+    "formulas": ('<math alttext="x^2"><mi>x</mi></math> <math><mi>y</mi></math>', "`x^2` `y`"),
     "breaks": ("a<br>b<br> <br>c<br>", "a  \nb\n\nc"),
     "rules": ("<hr>a<hr><hr>b<hr>", "a\n\n---\n\nb"),
     "no needless escapes": (

@@ -71,7 +71,8 @@ def _likely(
         for unit, inside, chance in zip(units, declared, chances, strict=True)
     ]
     for n in reversed(range(len(units) - 1)):
-        if units[n].tag in HEADINGS and declared[n] and kept[n + 1]:
+        is_label = units[n].tag in HEADINGS or units[n].box.tag == "summary"
+        if is_label and declared[n] and kept[n + 1]:
             kept[n] = True
     for n in range(1, len(units)):
         label = units[n - 1].text.endswith(":") and not units[n].linked

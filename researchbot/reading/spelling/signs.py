@@ -1,4 +1,4 @@
-"""Writes into the DOM, as text, what a browser shows for an element but its text leaves out."""
+"""Marks that a browser draws around or for an element."""
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -6,11 +6,12 @@ _AROUND = {"q": ("“", "”"), "rt": ("(", ")")}
 _CELLS = ("cell", "gridcell", "columnheader", "rowheader")
 
 
-def spell_out(tree: LexborHTMLParser) -> None:
+def add_signs(tree: LexborHTMLParser) -> None:
     """Add quotation marks, brackets for ruby, ticks in task lists, and spaces after ARIA cells."""
-    for node in tree.css("q, rt, li > input[type=checkbox i][disabled], span[role]"):
+    for node in tree.css("q, rt, input[type=checkbox i][disabled], span[role]"):
         if node.tag == "input":
-            node.insert_after("☑ " if "checked" in node.attributes else "☐ ")
+            if node.parent is not None and node.parent.tag in ("li", "td"):
+                node.insert_after("☑ " if "checked" in node.attributes else "☐ ")
         elif node.tag == "span":
             if node.attrs.get("role") in _CELLS:
                 node.insert_after(" ")
