@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from researchbot.errors import describe_invalid
@@ -69,6 +69,8 @@ class Entry(BaseModel):
     flags: list[str] = []
     versions: list[Version] = []
     links: list[StoredLink] = []
+    overlooked: list[str] = Field(default=[], exclude_if=lambda keys: not keys)
+    """Keys of the links that the page already had when a newer reader first found them."""
 
     @property
     def live(self) -> bool:

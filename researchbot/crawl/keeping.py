@@ -32,6 +32,8 @@ class Kept:
     flags: list[str]
     links: list[StoredLink] = field(repr=False)
     likeness: Likeness
+    reread_links: list[str] = field(default_factory=list, repr=False)
+    """Where the last version links to, if it was stored by another reader."""
 
 
 @lru_cache
@@ -66,11 +68,16 @@ class Keeper:
                 return self._kept(page, version, is_new=True)
             return self._kept(page, _in_place_of(last, version), is_new=False)
         before = self._reread(stored) if differs else page
+        is_outdated = last.reader != reader_id(self.options)
         if differs and self._has_changed(before, page):
-            return self._kept(page, self._store(capture, page), is_new=True)
-        if last.reader != reader_id(self.options):
-            last = _in_place_of(last, self._store(stored, before or page))
-        return self._kept(page, last, is_new=False)
+            kept = self._kept(page, self._store(capture, page), is_new=True)
+        else:
+            if is_outdated:
+                last = _in_place_of(last, self._store(stored, before or page))
+            kept = self._kept(page, last, is_new=False)
+        if is_outdated and before is not None:
+            kept.reread_links = [link.url for link in before.links]
+        return kept
 
     def _stored(self, last: Version | None, *, required: bool) -> Capture | None:
         evidence = Evidence(self.archive)

@@ -7,6 +7,7 @@ from itertools import takewhile
 from researchbot.archive.evidence import Capture, Evidence, sha256
 from researchbot.archive.registry import Entry, Status
 from researchbot.crawl.keeping import Keeper, Kept, ObstacleError, reader_id
+from researchbot.crawl.overlooked import as_before, overlooked_links
 from researchbot.crawl.run import SiteRun
 from researchbot.middlewares.backoff import PASSING_STATUSES
 from researchbot.network.failures import GONE_STATUSES, FetchError
@@ -110,8 +111,15 @@ class Recorder:
             kept: Kept = await self._spider.workers.run(self._keeper.keep, capture, last)
         entry.versions = [*(entry.versions if kept.is_new else entry.versions[:-1]), kept.version]
         entry.content_hash, entry.path = kept.version.content_hash, kept.version.path
-        entry.title, entry.flags, entry.links = kept.title, kept.flags, kept.links
+        entry.title, entry.flags = kept.title, kept.flags
+        if kept.reread_links:
+            entry.overlooked = overlooked_links(entry.links, kept.reread_links)
+        entry.links = as_before(kept.links, entry.links, self._is_live)
         self._site.crawl.frontier.traps.note(entry.url, kept.likeness)
+
+    def _is_live(self, url: str) -> bool:
+        entry = self._site.crawl.frontier.entry(url)
+        return entry is not None and entry.live
 
 
 def _note_error(entry: Entry, error: FetchError) -> None:

@@ -8,6 +8,7 @@ from researchbot.archive.checks import Check, Checks, Watch
 from researchbot.archive.crawl_state import CrawlState, StateFiles, is_crawling
 from researchbot.archive.history import diff_versions, say_the_same
 from researchbot.archive.registry import Entry, Registry
+from researchbot.crawl.overlooked import overlooked_pages
 from researchbot.errors import ResearchbotError
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import Finding
@@ -144,8 +145,9 @@ def _report_site(session: Session, finding: Finding, state: CrawlState) -> None:
         return
     pages: list[texts.PageChange] = []
     news, diffs = False, 0
+    overlooked = overlooked_pages(Registry(session.archive, source.source_hash), since)
     for entry in Registry(session.archive, source.source_hash):
-        if change := entry.change_since(since):
+        if entry.url not in overlooked and (change := entry.change_since(since)):
             pages.append(texts.PageChange(entry.url, change, entry.content_hash))
             # The start page's own changes are the monitor's, and a dropped page has not changed.
             news = news or (entry.depth != 0 and change != "dropped")

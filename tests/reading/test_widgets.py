@@ -58,7 +58,7 @@ def test_what_is_only_named_like_a_formula_keeps_its_text(convert):
         "<div><div id=r>Autumn</div><div id=o>Spring</div></div>",
         '<div id=tabs><ul><li><a href="#r">Rye</a><li><a href="#o">Oats</a></ul>'
         "<div id=r>Autumn</div><div id=o>Spring</div></div>",
-        '<div class=tabs><input type=radio><label>Rye</label><input type=radio><label>Oats</label>'
+        "<div class=tabs><input type=radio><label>Rye</label><input type=radio><label>Oats</label>"
         '</div><div class="blocks"><div>Autumn</div><div>Spring</div></div>',
         '<div class="tab"><button>Rye</button><button>Oats</button></div>'
         '<div class="tabcontent">Autumn</div><div class="tabcontent">Spring</div>',
