@@ -22,9 +22,11 @@ def age(archive):
                 entry["versions"][-1]["reader"] = "0-00000000"
                 entries.append(entry)
         path.write_text(json.dumps(entries))
+        state = path.with_name("state.yaml")
+        state.write_text(state.read_text().replace("_count: 4", f"_count: {len(entries)}"))
 
 
-async def test_pages_behind_overlooked_links_are_stored_quietly(site, archive, cycle):
+async def test_pages_behind_overlooked_links_are_stored_quietly(site, archive, crawl, cycle):
     site.pages |= {
         "/": page("Home", "d//fees", text=MENU),
         "/d//fees": page("Fees"),
@@ -36,11 +38,13 @@ async def test_pages_behind_overlooked_links_are_stored_quietly(site, archive, c
     await cycle()
     age(archive)
 
+    await crawl(site.url())
     await cycle(force=True)
     assert set(stored.pages(archive)) == {"/", "/d/fees", "/walk?id=river", "/walk-map"}
     assert Outbox(archive).scan()[0] == []
 
     site.pages |= {"/walk-map": page("Map", "/walk-new"), "/walk-new": page("New")}
+    await crawl(site.url())
     await cycle(force=True)
     [issue] = Outbox(archive).scan()[0]
     assert f"added    {site.url('/walk-new')}" in issue.body
