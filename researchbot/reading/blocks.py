@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from itertools import groupby
 
 from selectolax.lexbor import LexborHTMLParser
@@ -13,6 +14,7 @@ from researchbot.reading.page import GAUGE, Block, Picture
 from researchbot.reading.references import anchor_target
 
 MAX_CONTEXT = 4000
+LINKED_SHARE = 0.8
 
 _GAUGE_NAME = re.compile(
     r"(?<![^ ])(?:(?:live[-_]?)?clock|(?:current|server)[-_]?time|(?:page[-_]?)?views"
@@ -31,7 +33,7 @@ def page_blocks(outline: Outline, tree: LexborHTMLParser, resolver: Resolver) ->
     """Return one block for each run of text, or for each row of a data table."""
     contexts = _contexts(outline)
     gauges, code_links = _gauges(tree), _code_links(tree, resolver)
-    blocks = []
+    blocks, rows = [], _Rows(outline)
     for _, group in groupby(outline.runs, lambda run: run.box.row or run):
         runs = list(group)
         box = runs[0].box
@@ -45,7 +47,9 @@ def page_blocks(outline: Outline, tree: LexborHTMLParser, resolver: Resolver) ->
                 links = dict.fromkeys(code_links[text].popleft())
             main = any(run.main for run in runs)
             context = contexts[box] + GAUGE if text in gauges else contexts[box]
-            blocks.append(Block(text, main, tuple(links), tag, context))
+            linked = sum(run.linked for run in runs) >= LINKED_SHARE * len(text.replace(" ", ""))
+            block = Block(text, main, tuple(links), tag, context, linked)
+            blocks.append(rows.placed(block, runs) if tag == "tr" else block)
     return blocks
 
 
@@ -104,13 +108,36 @@ def _tag(run: TextRun) -> str:
     return run.tag
 
 
+class _Rows:
+    """Where each row of the data tables stands."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._runs = outline.runs
+        self._rows: dict[Box | None, tuple[int, list[Box | None], tuple[str, ...]]] = {}
+        for table in outline.boxes:
+            if table.grid:
+                headings = self._texts(table.grid[0]) if table.headed else ()
+                for number, cells in enumerate(table.grid, 1):
+                    for cell in cells:
+                        self._rows.setdefault(cell, (number, cells, headings))
+
+    def placed(self, block: Block, runs: list[TextRun]) -> Block:
+        if found := self._rows.get(_cell(runs[0])):
+            number, cells, headings = found
+            return block._replace(cells=self._texts(cells), columns=headings, row=number)
+        return block
+
+    def _texts(self, cells: list[Box | None]) -> tuple[str, ...]:
+        return tuple(_cell_text(self._runs[one.start : one.end]) if one else "" for one in cells)
+
+
 def _row_text(runs: list[TextRun]) -> str:
-    """Join a row's cells. A cell that holds only an icon, such as a tick, says its alternative."""
-    cells = (
-        " ".join(run.text or "".join(piece[0] for piece in run.pieces) for run in cell).strip()
-        for _, cell in groupby(runs, _cell)
-    )
-    return " | ".join(filter(None, cells))
+    return " | ".join(filter(None, (_cell_text(cell) for _, cell in groupby(runs, _cell))))
+
+
+def _cell_text(runs: Iterable[TextRun]) -> str:
+    """A cell that holds only an icon, such as a tick, says its alternative."""
+    return " ".join(run.text or "".join(piece[0] for piece in run.pieces) for run in runs).strip()
 
 
 def _cell(run: TextRun) -> Box:

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, field_validator
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
 from researchbot.errors import ResearchbotError
+from researchbot.reading.selectors import check_selector
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raised whenever the same bytes would be read differently."""
 
 GAUGE = " :gauge"
@@ -42,10 +42,7 @@ class ReadOptions(BaseModel):
     @classmethod
     def _check_selectors(cls, selectors: tuple[str, ...]) -> tuple[str, ...]:
         for selector in selectors:
-            try:
-                LexborHTMLParser("").css(selector)
-            except SelectolaxError:
-                raise ValueError(f"{selector!r} is not a valid CSS selector") from None
+            check_selector(selector)
         return selectors
 
 
@@ -67,6 +64,27 @@ class Block(NamedTuple):
     tag: str = "p"
     context: str = ""
     """Lower-case tags, roles, ids and classes of the block and its ancestors, outermost first."""
+    linked: bool = False
+    """Whether nearly all of its text is in links."""
+    cells: tuple[str, ...] = ()
+    """Of a table's row, with the empty ones."""
+    columns: tuple[str, ...] = ()
+    """A name for each cell: its column's heading or letter."""
+    row: int = 0
+    """The row's number in its table or sheet, from 1."""
+    sheet: str = ""
+
+
+class Control(NamedTuple):
+    """Something in the content that shows more than its text, put into words."""
+
+    kind: Literal["frame", "choice", "state"]
+    text: str
+    label: str = ""
+    """Of a state: the text without it, which a block has too."""
+    link: str = ""
+    context: str = ""
+    section: str = ""
 
 
 class Picture(NamedTuple):
@@ -100,3 +118,7 @@ class Page:
     """Set when the page only stands in for the one asked for, whatever its HTTP status."""
     pictures: list[Picture] = field(default_factory=list)
     """Of a web page that was read with its blocks."""
+    controls: list[Control] = field(default_factory=list)
+    """Likewise."""
+    unmatched: list[str] = field(default_factory=list)
+    """The `keep` selectors that match nothing."""

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 
+from researchbot.reading.documents.formats import Format
 from researchbot.reading.documents.served import Served
+from researchbot.reading.escaping import fenced
 from researchbot.reading.links import Resolver, refresh_target
 from researchbot.reading.media import format_of
 from researchbot.reading.metadata import language_tag
-from researchbot.reading.page import Link, Page, ReadOptions, UnreadableError
+from researchbot.reading.page import Block, Link, Page, ReadOptions, UnreadableError
+from researchbot.reading.selectors import written_in, xml_parts
 
 MAX_BYTES = 64 * 2**20
 
@@ -39,4 +42,20 @@ def _read(served: Served) -> Page:
     format = format_of(served)
     if format.kind != "pdf" and len(served.body) > MAX_BYTES:
         raise UnreadableError(f"the document is over {MAX_BYTES >> 20} MiB")
+    if format.kind in ("feed", "text") and served.root and written_in("XPath", served.options.keep):
+        return _read_parts(served, format)
     return format.read(served)
+
+
+def _read_parts(served: Served, format: Format) -> Page:
+    """Read what the source's XPaths select in an XML document, or all of it if that is nothing."""
+    found = {one: xml_parts(served.text, one) for one in written_in("XPath", served.options.keep)}
+    if text := "\n".join(part for parts in found.values() for part in parts):
+        lines = filter(None, map(str.strip, text.splitlines()))
+        page = Page(served.url, "text", fenced(text, "xml") + "\n")
+        page.blocks = [Block(line, True, tag="tr") for line in lines if served.blocks]
+    else:
+        page = format.read(served)
+        page.flags.append("selector-missing")
+    page.unmatched = [selector for selector, parts in found.items() if not parts]
+    return page

@@ -126,7 +126,7 @@ def test_blocks_hold_all_text_in_order(read):
         ("tr", "a b | Yes", True),
     ]
     assert page.blocks[0].context == "body nav top"
-    assert page.blocks[3][2:] == ((f"{SITE}/a#b",), "li", "body main m ul li p")
+    assert page.blocks[3][2:5] == ((f"{SITE}/a#b",), "li", "body main m ul li p")
 
 
 def test_blocks_are_made_only_on_request():

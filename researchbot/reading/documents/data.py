@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from researchbot.reading.documents.served import Served
 from researchbot.reading.documents.text import read_text
 from researchbot.reading.escaping import fenced
 from researchbot.reading.page import Block, Page, UnreadableError
+from researchbot.reading.selectors import json_places, written_in
 
 MAX_DEPTH = 100
 MAX_PATH = 300
@@ -37,13 +39,51 @@ def read_json(served: Served) -> Page:
     except RecursionError:
         raise UnreadableError(_TOO_DEEP) from None
     except ValueError:
-        return read_text(served)
+        page = read_text(served)
+        if written_in("JSONPath", served.options.keep):
+            page.flags.append("selector-missing")
+        return page
+    page = Page(served.url, "json", "")
+    value = _selected(value, served, page)
     lines: list[str] = []
     _lay_out(value, "", 0, lines)
-    page = Page(served.url, "json", fenced("\n".join(lines), "json") + "\n")
+    page.markdown = fenced("\n".join(lines), "json") + "\n"
     if served.blocks:
         page.blocks = list(_leaves(value, ""))
     return page
+
+
+def _selected(value: object, served: Served, page: Page) -> object:
+    """Narrow a document by the source's JSONPaths. Values keep the keys that lead to them."""
+    keep, drop = (written_in("JSONPath", one) for one in (served.options.keep, served.options.drop))
+    if not (keep or drop):
+        return value
+    plain = json.loads(served.text, strict=False)
+    try:
+        found = {selector: json_places(plain, selector) for selector in keep + drop}
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(f"a JSONPath can't be applied: {error}") from None
+    page.unmatched = [selector for selector in keep if not found[selector]]
+    kept = {place for selector in keep for place in found[selector]}
+    if keep and not kept:
+        page.flags.append("selector-missing")
+    dropped = {place for selector in drop for place in found[selector]}
+    on_the_way = {place[:length] for place in kept for length in range(len(place) + 1)}
+
+    def pruned(value: object, place: tuple[str | int, ...], is_kept: bool) -> object:
+        if not isinstance(value, list | _Members):
+            return value
+        if len(place) >= MAX_DEPTH:
+            raise UnreadableError(_TOO_DEEP)
+        is_kept = is_kept or place in kept
+        members: list[tuple[Any, object]] = [
+            (key, pruned(member, inner, is_kept))
+            for key, member in (value if isinstance(value, _Members) else enumerate(value))
+            if (inner := (*place, key)) not in dropped and (is_kept or inner in on_the_way)
+        ]
+        return [member for _, member in members] if isinstance(value, list) else _Members(members)
+
+    return pruned(value, (), not kept)
 
 
 def _literal(value: object) -> str:
