@@ -5,11 +5,13 @@ from collections.abc import Collection
 from typing import Any
 
 import aiohttp
+from pydispatch import dispatcher
 from scrapy import Request, Spider
 from scrapy.core.downloader import Downloader, Slot
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler, _ClientResponse
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.http import Headers
+from scrapy.signalmanager import SignalManager
 
 # The proxy middleware's notes of what it chose for a request.
 PROXY_META = ("proxy", "_scheme_proxy", "_auth_proxy")
@@ -30,6 +32,11 @@ def requests_in_progress(crawler: Crawler) -> Collection[Request]:
     """Return the requests that are being downloaded, or whose items are in the pipelines."""
     slot = crawler.engine._slot
     return slot.inprogress if slot else ()
+
+
+def has_receivers(signals: SignalManager, signal: object) -> bool:
+    """Tell whether anything listens to a signal, whose arguments may be costly to make."""
+    return any(True for _ in dispatcher.getAllReceivers(signals.sender, signal))
 
 
 def stop_reactor(process: AsyncCrawlerProcess) -> None:

@@ -1,18 +1,24 @@
-"""Records as CSV that is safe to open in a spreadsheet, and to add to week after week."""
+"""Records as well-formed XML, and as CSV that is safe to open and to add to week after week."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
+from xml.etree import ElementTree
 
-from scrapy.exporters import BaseItemExporter
+from itemadapter import ItemAdapter
+from scrapy.exporters import BaseItemExporter, XmlItemExporter
 
 from researchbot.errors import UsageError
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+# XML forbids most of these even as references, and a terminal would act on some.
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_PAGE_BREAK = re.compile(r"[\v\f]")
 _HEAD_CHARS = 1_000_000
 
 
@@ -21,9 +27,15 @@ class Header(NamedTuple):
     delimiter: str = ","
 
 
+def plain_text(value: object) -> str:
+    """Return a value as text with no control characters but tabs and line ends."""
+    text = "" if value is None else str(value)
+    return text if text.isprintable() else _NOT_TEXT.sub("", _PAGE_BREAK.sub(" ", text))
+
+
 def safe_cell(value: object) -> str:
     """Return a cell's text. What a spreadsheet would run as a formula gets a leading apostrophe."""
-    text = "" if value is None else str(value)
+    text = "; ".join(map(plain_text, value)) if isinstance(value, list) else plain_text(value)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
@@ -31,8 +43,10 @@ def flat_row(record: Mapping[str, Any]) -> dict[str, Any]:
     """Spread `_confidence` and `_evidence` over columns such as `_confidence_price`."""
     row: dict[str, Any] = {}
     for name, value in record.items():
-        nested = isinstance(value, Mapping)
-        row |= {f"{name}_{key}": each for key, each in value.items()} if nested else {name: value}
+        if isinstance(value, dict):
+            row |= {f"{name}_{key}": each for key, each in value.items()}
+        else:
+            row[name] = value
     return row
 
 
@@ -80,7 +94,7 @@ class RecordCsvExporter(BaseItemExporter):
         self._columns: list[str] = []
 
     def export_item(self, item: Any) -> None:
-        row = flat_row(item)
+        row = flat_row(item if isinstance(item, dict) else ItemAdapter(item).asdict())
         if self.fields_to_export:
             row = {name: row.get(name) for name in self.fields_to_export}
         if not self._columns:
@@ -91,10 +105,8 @@ class RecordCsvExporter(BaseItemExporter):
     def _begin(self, names: list[str]) -> None:
         header = None
         if getattr(self._file, "mode", "") == "ab":
-            path = Path(self._file.name)
-            header = existing_header(path, [name for name in names if name[0] != "_"])
-            if header and not _ends_a_line(path):
-                self._file.write(b"\r\n")
+            fields = [name for name in names if name[0] != "_"]
+            header = existing_header(Path(self._file.name), fields)
         if header:
             self._columns, self._delimiter = header
         else:
@@ -103,6 +115,41 @@ class RecordCsvExporter(BaseItemExporter):
 
     def _write(self, cells: Iterable[object]) -> None:
         self._file.write(_line(cells, self._delimiter).encode(self.encoding or "utf-8", "replace"))
+
+
+class RecordXmlExporter(XmlItemExporter):
+    """Scrapy's own would write any character and any name, and a null as "None"."""
+
+    def get_serialized_fields(self, *args: Any, **options: Any) -> Iterable[tuple[str, Any]]:
+        return _for_xml(dict(super().get_serialized_fields(*args, **options))).items()
+
+
+def _for_xml(value: Any) -> Any:
+    if isinstance(value, list | tuple | set):
+        return [_for_xml(each) for each in value]
+    if not isinstance(value, dict):
+        return plain_text(value)
+    children: dict[str, Any] = {}
+    for name, each in value.items():
+        tag = _tag(str(name))
+        while tag in children:
+            tag += "_"
+        children[tag] = _for_xml(each)
+    return children
+
+
+@lru_cache(maxsize=1_000)
+def _tag(name: str) -> str:
+    tag = "".join(letter if _is_tag(f"a{letter}") else "_" for letter in name)
+    return tag if _is_tag(tag) else f"_{tag}"
+
+
+def _is_tag(name: str) -> bool:
+    """Ask a parser, since XML's letters are not Python's."""
+    try:
+        return ElementTree.fromstring(f"<{name}/>").tag == name
+    except (ElementTree.ParseError, UnicodeError):
+        return False
 
 
 def _line(cells: Iterable[object], delimiter: str = ",") -> str:
@@ -114,11 +161,6 @@ def _line(cells: Iterable[object], delimiter: str = ",") -> str:
     return line.getvalue()
 
 
+@lru_cache(maxsize=1_000)
 def _column_key(name: str) -> str:
     return "_".join(name.strip().lstrip("'").casefold().split())
-
-
-def _ends_a_line(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(-1, io.SEEK_END)
-        return file.read() in b"\r\n"

@@ -1,5 +1,5 @@
 """Our Scrapy signals."""
 
 agent_message = object()
-"""One role tells another something. Receivers get `message`, a Message, and `attachments`, the
-objects that its payload describes. What the addressee returns is the result of the work."""
+"""A role, or the coordinator, sends a message. Receivers get `message`, a copy of it whose payload
+is JSON data. They may also take `attachments`, which is empty: the payload is the whole message."""

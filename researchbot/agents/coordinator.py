@@ -1,55 +1,41 @@
-"""The coordinator: walks the plan's graph, and hands each piece of work to its role."""
+"""The coordinator: walks the plan's graph, and asks the roles for each piece of work."""
 
 import logging
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any
 
-from researchbot.agents.discovery import Discovery
-from researchbot.agents.fetching import AHEAD, Fetcher, RejectedError, Web
-from researchbot.agents.harvest import Harvest, Rows
-from researchbot.agents.memory.models import Episode, Step, StepAction
-from researchbot.agents.pages import PageError, ParsedPage, Visit, site_of
+from researchbot.agents import requests
+from researchbot.agents.fetching import Fetcher, RejectedError
+from researchbot.agents.harvest import Harvest
+from researchbot.agents.memory.models import Step, StepAction
+from researchbot.agents.pages import PageError, Pages, ParsedPage, Row, Visit, site_of
 from researchbot.agents.people import People
 from researchbot.agents.policy import Policy
-from researchbot.agents.review import Review
-from researchbot.agents.router import task_sites
-from researchbot.agents.stored import StoredCrawl
-from researchbot.agents.team import Team
+from researchbot.agents.post import Post
+from researchbot.agents.strategies.discovery import Discovery
+from researchbot.agents.strategies.router import task_sites
 from researchbot.errors import ResearchbotError
 from researchbot.extraction import Example
-from researchbot.store.folder import Archive
+from researchbot.urls import url_key
 
 logger = logging.getLogger(__name__)
-_AMPLE = 100
 SHORTFALL = 0.7
 """With less than this share of the last run's rows, links that were passed over are tried."""
+_LISTED_AHEAD = 11
+_FOUND_AHEAD = 4
+_AMPLE = 100
 
 
 class Coordinator:
     def __init__(
-        self,
-        policy: Policy,
-        team: Team,
-        people: People,
-        web: Web,
-        archive: Archive,
-        *,
-        stored: StoredCrawl | None,
-        last_run: Episode | None,
-        review_below: float,
+        self, policy: Policy, post: Post, pages: Pages, fetcher: Fetcher, people: People
     ) -> None:
         self._policy = policy
-        self._team = team
-        self._web = web
-        self._stored = stored
-        self._last_run = last_run
-        self._starts = [stored.start] if stored else policy.task.urls
-        self.fetcher = Fetcher(policy, team.navigator, people, web, stored)
-        self._harvest = Harvest(
-            policy, team, self.fetcher, Review(policy, team, people, review_below)
-        )
-        discovery = Discovery(policy, team, self.fetcher, web, archive, stored)
+        self._ask = post.ask
+        self._pages = pages
+        self._fetcher = fetcher
+        self._harvest = Harvest(policy, post, pages, fetcher, people)
+        discovery = Discovery(policy, post, fetcher)
         self._finders: dict[StepAction, Callable[[], Awaitable[bool]]] = {
             "learn-examples": self._learn_examples,
             "search-archive": discovery.search_archive,
@@ -58,23 +44,21 @@ class Coordinator:
             "submit-forms": discovery.submit_forms,
         }
 
-    async def run(self) -> AsyncIterator[dict[str, Any]]:
-        policy, team = self._policy, self._team
-        sites = task_sites(self._starts)
-        for site in sites:
-            policy.sites[site].pages = 0
-        plan = team.planner.plan(team.memory.strategy_table(), sites)
-        policy.journal.update(plan=plan)
-        policy.progress.objective, policy.progress.max_pages = policy.choices.title, plan.max_pages
-        steps = {step.id: step for step in plan.steps}
-        step: Step | None = plan.steps[0]
+    async def run(self) -> AsyncIterator[Row]:
+        policy, sites = self._policy, task_sites(self._policy.starts)
+        history = await self._ask(requests.RecallStrategies())
+        policy.begin(await self._ask(requests.MakePlan(sites, history)), sites)
+        if policy.discovers or policy.plan.allows("follow-record"):
+            await self._ask(requests.UseRoutes(await self._ask(requests.RecallRoutes(sites))))
+        steps = {step.id: step for step in policy.plan.steps}
+        step: Step | None = policy.plan.steps[0]
         action, why = "START_STEP", "the plan starts here"
-        while step and not self._web.stopping:
+        while step and not self._fetcher.web.stopping:
             policy.progress.step = step.id
             policy.decide(
                 "coordinator",
                 action,
-                plan.confidence,
+                policy.plan.confidence,
                 f"{step.goal}: {why}",
                 target=step.id,
                 fallback=step.fallback,
@@ -85,117 +69,99 @@ class Coordinator:
             else:
                 async for row in self._read(step.id):
                     yield row
-                succeeded = not self._empty_sites() and not (
-                    step.id == "explore" and self._fell_short()
-                )
+                fell_short = step.id == "explore" and self._fell_short()
+                succeeded = not policy.empty_sites() and not fell_short
             action = "START_STEP" if succeeded else "FALL_BACK"
             why = f"{step.id} is done" if succeeded else f"{step.id} failed ({step.risk})"
             following = step.next if succeeded else step.fallback
             step = steps[following] if following else None
 
     async def _learn_examples(self) -> bool:
-        memory, shown = self._team.memory, defaultdict(list)
+        shown, learned = defaultdict(list), 0
         for example in self._policy.task.examples:
             if page := await self._example_page(example):
                 shown[page.site].append((page, example))
-        return sum(memory.teach(site, pages) for site, pages in shown.items()) > 0
+        for site, pages in shown.items():
+            examples = [(page.ref, example) for page, example in pages]
+            learned += await self._ask(requests.LearnExamples(site, examples))
+        return learned > 0
 
     async def _example_page(self, example: Example) -> ParsedPage | None:
-        start = self._stored.start if self._stored else example.url
+        stored = self._policy.stored
+        start = stored.start if stored else example.url
         visit = Visit(example.url, start, "example", "it shows an example")
         try:
-            if capture := self._team.memory.example_page(site_of(start), example):
-                return self.fetcher.open(visit, capture)
-            return None if self.fetcher.halted(visit) else await self.fetcher.get(visit, keep=True)
+            if name := await self._ask(requests.RecallExample(site_of(start), example)):
+                return self._pages.load(name, visit)
+            if not self._fetcher.halted(visit):
+                return await self._fetcher.get(visit, keep=True)
         except PageError as error:
             self._policy.note(f"Example not used: {example.url}: {error}.")
-            return None
+        return None
 
-    async def _read(self, action: StepAction) -> AsyncIterator[dict[str, Any]]:
-        navigator, task = self._team.navigator, self._policy.task
-        if action in ("read-listed", "read-archive"):
-            pages = self._in_order()
-        else:
-            empty = self._empty_sites()
-            if action == "reconsider":
-                navigator.reconsider(empty)
-            for url in self._starts if action == "explore" else ():
-                if site_of(url) in empty:
-                    navigator.restart(
-                        Visit(url, url, "listed", "the task lists it", narrow=not task.follow)
-                    )
-            pages = self._best_first()
-        async for rows in pages:
-            for row in rows:
+    async def _read(self, action: StepAction) -> AsyncIterator[Row]:
+        listed = action in ("read-listed", "read-archive")
+        await self._queue_first(action)
+        while visits := await self._ask(requests.NextVisits(self._pages_ahead(listed))):
+            if self._fetcher.halted(visits[0]):
+                break
+            self._fetcher.look_ahead(visits)
+            visit = await self._ask(requests.TakeVisit(visits[0]))
+            for row in await self._visit(visit, follow=not listed):
                 yield row
         for row in await self._harvest.release():
             yield row
 
-    async def _in_order(self) -> AsyncIterator[Rows]:
-        navigator, stored = self._team.navigator, self._stored
-        if stored:
-            visits = [
-                Visit(url, stored.start, "stored", "the crawl stored it") for url in stored.urls()
-            ]
-        else:
-            visits = [Visit(url, url, "listed", "the task lists it") for url in self._starts]
-        visits = list({visit.key: visit for visit in visits}.values())
-        for at, visit in enumerate(visits):
-            if navigator.is_done(visit.url):
-                continue
-            if self.fetcher.halted(visit):
-                self._policy.progress.queued = sum(
-                    not navigator.is_done(v.url) for v in visits[at:]
-                )
-                return
-            navigator.take(visit)
-            self._policy.progress.queued = len(visits) - at - 1
-            self.fetcher.look_ahead(
-                v for v in visits[at : at + AHEAD] if v is visit or not navigator.is_done(v.url)
-            )
-            yield await self._visit(visit, expand=False)
-        self._policy.progress.queued = 0
+    async def _queue_first(self, action: StepAction) -> None:
+        """Give the navigator the pages that a step starts from."""
+        policy, stored, empty = self._policy, self._policy.stored, self._policy.empty_sites()
+        listed = [Visit(url, url, "listed", "the task lists it") for url in policy.starts]
+        if stored and action == "read-archive":
+            kept = [Visit(url, stored.start, "stored", "the crawl has it") for url in stored.urls()]
+            await self._ask(requests.ListVisits(kept))
+        elif action == "read-listed":
+            await self._ask(requests.ListVisits(listed))
+        elif action == "reconsider":
+            await self._ask(requests.Reconsider(sorted(empty)))
+        elif action == "explore":
+            starts = [visit for visit in listed if site_of(visit.url) in empty]
+            for visit in starts:
+                visit.narrow = not policy.task.follow
+            await self._ask(requests.QueueVisits(starts, again=True))
 
-    async def _best_first(self) -> AsyncIterator[Rows]:
-        while (visit := self._team.navigator.next_visit(self.fetcher.halted)) is not None:
-            # A page that waits will be wanted, unless the budget ends or a list has its record.
-            left = self._policy.pages_left or 0
-            if (
-                self._policy.task.records == "one"
-                and left > 2 * self._policy.progress.queued + _AMPLE
-            ):
-                self.fetcher.look_ahead([visit, *self._team.navigator.upcoming(4)])
-            yield await self._visit(visit, expand=True)
+    def _pages_ahead(self, listed: bool) -> int:
+        """A page that waits will be wanted, unless the budget ends or a list has its record."""
+        policy = self._policy
+        if policy.stored:
+            return 0
+        if listed:
+            return _LISTED_AHEAD
+        ample = (policy.pages_left or 0) > 2 * policy.progress.queued + _AMPLE
+        return _FOUND_AHEAD if ample and policy.task.records == "one" else 0
 
-    async def _visit(self, visit: Visit, *, expand: bool) -> Rows:
-        navigator = self._team.navigator
+    async def _visit(self, visit: Visit, *, follow: bool) -> list[Row]:
         try:
-            page = await self.fetcher.get(visit)
-            if not navigator.arrive(page):
-                if not expand:
+            page = await self._fetcher.get(visit)
+            moved = url_key(page.url) != url_key(visit.url)
+            if moved and not await self._ask(requests.Arrive(page.ref)):
+                if not follow:
                     self._policy.note(f"{visit.url} redirects to {page.url}, which is read once.")
                 raise PageError("it redirects to a page that has been read")
-            return await self._harvest.take(page, expand=expand)
+            return await self._harvest.take(page, follow=follow)
         except PageError as error:
-            if not isinstance(error, RejectedError):
-                navigator.recover(visit, f"{visit.url} failed: {error}")
+            if visit.kind == "page" and not isinstance(error, RejectedError):
+                await self._ask(requests.Recover(visit, f"{visit.url} failed: {error}"))
         except (ResearchbotError, OSError):
             raise
         except Exception as error:  # One odd page must not cost the others' records.
             logger.debug("Could not read %s", visit.url, exc_info=True)
-            self._policy.progress.failed += 1
-            self._policy.failures.append(
-                (visit.url, f"internal error: {type(error).__name__}: {error}")
-            )
+            self._policy.add_failure(visit, f"internal error: {type(error).__name__}: {error}")
         return []
 
-    def _empty_sites(self) -> set[str]:
-        return {site for site, outcome in self._policy.sites.items() if not outcome.rows}
-
     def _fell_short(self) -> bool:
-        last = self._last_run.outcome.sites if self._last_run and self._last_run.outcome else {}
+        last = self._policy.last_sites
         return any(
-            own.rows < SHORTFALL * last[s].rows
-            for s, own in self._policy.sites.items()
-            if s in last
+            own.rows < SHORTFALL * last[site].rows
+            for site, own in self._policy.sites.items()
+            if site in last
         )

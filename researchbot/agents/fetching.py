@@ -1,27 +1,24 @@
 """Getting a page: within the budget, with approval where that is needed, and parsed."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Protocol
 
-from researchbot.agents.links import CardKind
-from researchbot.agents.navigator import Navigator
-from researchbot.agents.pages import PageError, ParsedPage, Visit, site_of
+from researchbot.agents.pages import NotHtmlError, PageError, Pages, ParsedPage, Visit
 from researchbot.agents.people import People
 from researchbot.agents.policy import Policy
-from researchbot.agents.stored import StoredCrawl
 from researchbot.archive.evidence import Capture
-from researchbot.extraction import parse_document
-from researchbot.reading import UnreadableError, read_page
-from researchbot.reading.media import document_kind
+from researchbot.reading import read_page
 from researchbot.sources.scope import Scope
+from researchbot.urls import url_key
 
-AHEAD = 12
-"""How many listed pages are on their way at once."""
-_KEPT = 200
+_MOST_AHEAD = 48
 _SHORT_PAGE = 1_500
 _OBSTACLES = {"challenge": "a bot check", "login": "a login page", "error": "an error page"}
+
+Fetched = str | PageError
+"""The name that a page is stored under, or why there is none."""
 
 
 class Web(Protocol):
@@ -35,49 +32,36 @@ class Web(Protocol):
     async def sitemap(self, start: str, scope: Scope) -> list[str]: ...
 
 
-class NotHtmlError(PageError):
-    """The document is fine, but of a kind that holds no records."""
-
-
 class RejectedError(PageError):
     """A person said no."""
 
 
 class Fetcher:
-    def __init__(
-        self,
-        policy: Policy,
-        navigator: Navigator,
-        people: People,
-        web: Web,
-        stored: StoredCrawl | None,
-    ) -> None:
+    def __init__(self, policy: Policy, pages: Pages, people: People, web: Web) -> None:
+        self.web = web
         self._policy = policy
-        self._navigator = navigator
+        self._pages = pages
         self._people = people
-        self._web = web
-        self._stored = stored
+        self._stored = policy.stored
         self._strict = policy.choices.intervention == "strict"
-        self._ahead: dict[str, asyncio.Task[Capture | PageError]] = {}
-        self._kept: dict[str, Capture | PageError] = {}
-        self._card_kinds: defaultdict[str, set[CardKind]] = defaultdict(set)
-        self.cut_short = False
+        self._ahead: dict[str, asyncio.Task[Fetched]] = {}
+        self._kept: dict[str, Fetched] = {}
 
     def halted(self, visit: Visit | None = None) -> bool:
         """Tell whether the run must stop before this page, or before any that costs a request."""
         policy = self._policy
-        if self._web.stopping or (self._strict and self._people.absent):
+        if self.web.stopping or (self._strict and self._people.absent):
             return True
         paid = visit is not None and (visit.key in self._ahead or visit.key in self._kept)
         if policy.seconds_left == 0 or (policy.pages_left == 0 and not paid):
-            self.cut_short = True
+            policy.cut_short = True
             return True
         return False
 
     def look_ahead(self, visits: Iterable[Visit]) -> None:
         """Start on pages that are sure to be wanted."""
         for visit in () if self._strict or self._stored else visits:
-            if len(self._ahead) >= 4 * AHEAD:
+            if len(self._ahead) >= _MOST_AHEAD:
                 return
             if (
                 self._policy.pages_left != 0
@@ -94,32 +78,18 @@ class Fetcher:
             found = await self._obtain(visit)
         if keep:
             self._kept[visit.key] = found
-            if len(self._kept) > _KEPT:
-                del self._kept[next(iter(self._kept))]
         try:
-            if isinstance(found, PageError):
-                raise found
-            page = self.open(visit, found)
-            if not self._stored:
-                self._refuse_obstacle(page)
+            page = self._open(found, replace(visit, rivals=[], memory=[]))
         except PageError as error:
             if first:
                 self._count_failure(visit, error)
             raise
+        if visit.kind == "listed" and url_key(page.url) != visit.key:
+            self._policy.bounds(visit.start).adopt(page.url)
         self._policy.progress.pages += first
         if visit.kind != "example":  # An example may be on a site that is not to be read.
             self._policy.sites[page.site].pages += first
         return page
-
-    def open(self, visit: Visit, capture: Capture) -> ParsedPage:
-        try:
-            kind = document_kind(capture.body, capture.headers, capture.url)
-            if kind != "html":
-                raise NotHtmlError(f"records are read from HTML only, and this is {kind}")
-            document = parse_document(capture.body, capture.headers, capture.url)
-        except UnreadableError as error:
-            raise PageError(str(error)) from None
-        return ParsedPage(visit, capture, document, self._card_kinds[site_of(visit.start)])
 
     async def approved(self, action: str, target: str, reason: str) -> bool:
         """Record a request that is not for a page, and ask for it if need be."""
@@ -132,7 +102,7 @@ class Fetcher:
         for task in self._ahead.values():
             task.cancel()
 
-    async def _obtain(self, visit: Visit) -> Capture | PageError:
+    async def _obtain(self, visit: Visit) -> Fetched:
         policy, submits = self._policy, visit.kind == "form"
         decision = policy.decide(
             "navigator",
@@ -144,11 +114,10 @@ class Fetcher:
             value=visit.post,
             alternatives=visit.rivals,
             fallback=visit.rivals[0].name if visit.rivals else None,
-            observation=f"found on {visit.parent.url}" if visit.parent else "",
+            observation=f"found on {visit.found_on}" if visit.found_on else "",
             memory=visit.memory,
             tools=["archive" if self._stored else "forms" if submits else "fetch"],
         )
-        visit.rivals = []
         if self._strict and not self._stored:
             verdict = await self._people.ask("submit" if submits else "fetch", decision)
             if verdict.action != "approve":
@@ -159,23 +128,37 @@ class Fetcher:
         policy.progress.requests += 1
         return await self._download(visit)
 
-    async def _download(self, visit: Visit) -> Capture | PageError:
+    async def _download(self, visit: Visit) -> Fetched:
         try:
             if self._stored:
                 await asyncio.sleep(0)
-                return self._stored.capture(visit.url)
+                return self._stored.path(visit.url)
             # A URL that the user typed may have moved, as to its www. host.
             typed = visit.kind in ("listed", "example")
-            scope = (
-                Scope(visit.url, "domain") if typed else self._navigator.bounds(visit.start).reach
-            )
+            scope = Scope(visit.url, "domain") if typed else self._policy.bounds(visit.start).reach
             async with asyncio.timeout(self._policy.seconds_left):
-                return await self._web.page(visit, scope)
+                capture = await self.web.page(visit, scope)
+            return self._pages.spool.add_page(capture)
         except TimeoutError:
-            self.cut_short = True
+            self._policy.cut_short = True
             return PageError("the time budget ran out")
         except PageError as error:
             return error
+
+    def _open(self, found: Fetched, visit: Visit) -> ParsedPage:
+        if isinstance(found, PageError):
+            raise found
+        if self._stored:
+            return self._pages.load(found, visit)
+        try:
+            page = self._pages.load(found, visit)
+            self._refuse_obstacle(page)
+        except PageError as error:
+            self._pages.spool.drop_page(found)
+            if visit.key in self._kept:
+                self._kept[visit.key] = error
+            raise
+        return page
 
     def _refuse_obstacle(self, page: ParsedPage) -> None:
         texts, capture = page.document.texts, page.capture
@@ -187,13 +170,10 @@ class Fetcher:
 
     def _count_failure(self, visit: Visit, error: PageError) -> None:
         policy = self._policy
-        if self._web.stopping:
+        if self.web.stopping:
             return
         policy.decide("navigator", "GIVE_UP", 1.0, str(error), target=visit.url, url=visit.url)
         if isinstance(error, NotHtmlError) and visit.kind != "listed":
             policy.counts["not html"] += 1
         elif not visit.guesses:
-            policy.progress.failed += 1
-            policy.failures.append((visit.url, str(error)))
-            if visit.kind != "example":
-                policy.errors.setdefault(site_of(visit.start), str(error))
+            policy.add_failure(visit, str(error))

@@ -1,57 +1,80 @@
 """A page that is to be read, has been fetched, or has been read."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
+from weakref import WeakValueDictionary
 
-from researchbot.agents.links import Anchor, CardKind, Cards, find_anchors, find_cards, lone_hit
 from researchbot.agents.memory.models import Option
-from researchbot.archive.evidence import Capture
-from researchbot.extraction import Document, Extraction, Options, Record, Rule, template_sketch
+from researchbot.agents.memory.spool import Spool
+from researchbot.agents.navigation.links import (
+    Anchor,
+    CardKind,
+    Cards,
+    find_anchors,
+    find_cards,
+    lone_hit,
+)
+from researchbot.archive.evidence import Capture, Evidence
+from researchbot.extraction import (
+    Document,
+    Extraction,
+    Options,
+    Record,
+    Rule,
+    parse_document,
+    template_sketch,
+)
+from researchbot.reading import UnreadableError
+from researchbot.reading.media import document_kind
+from researchbot.store.files import DamagedError
+from researchbot.store.folder import Archive
 from researchbot.text import plural
 from researchbot.urls import url_key
 
 VisitKind = Literal["listed", "stored", "example", "link", "card", "page", "result", "form", "hop"]
 Mode = Literal["one", "many", "hop"]
 """How a page is read: as one record, as many, or for what another page's record lacks."""
+Row = dict[str, Any]
+"""A record as it is written."""
 
 
 class PageError(Exception):
     """The page can't be had or can't be read. The message says why."""
 
 
+class NotHtmlError(PageError):
+    """The document is fine, but of a kind that holds no records."""
+
+
 def site_of(url: str) -> str:
     return urlsplit(url_key(url)).netloc.removeprefix("www.")
 
 
-@dataclass(eq=False)
+@dataclass
 class Visit:
+    """A request for a page, and how it came about."""
+
     url: str
     start: str
     """The URL that the user named, whose scope and headers apply."""
     kind: VisitKind
     reason: str
-    prior: float = 1.0
+    score: float = 1.0
     route: str = ""
     """The kind of link that led here, in a form that other pages of the site share."""
-    parent: "Visit | None" = None
-    depth: int = 0
     narrow: bool = False
     """Only results and further pages of results are followed from here."""
+    post: str | None = None
     guesses: int = 0
     """How many page numbers in a row were guessed to get here."""
-    item: bool = False
-    """A list or a search offers it as one of its entries."""
-    post: str | None = None
-    useful: bool = False
-    gave_rows: bool = False
-    size: int = 0
-    """The records or cards on the page, once it is read."""
-    listing: int = 0
-    """Their hash."""
-    score: float = 1.0
+    found_on: str = ""
+    after_rows: bool = False
+    """Whether the page that it was found on gave rows."""
+    first_page: str = ""
+    """For a further page of a list, the key of the list's first."""
     rivals: list[Option] = field(default_factory=list)
     memory: list[str] = field(default_factory=list)
 
@@ -59,32 +82,56 @@ class Visit:
     def key(self) -> str:
         return url_key(self.url) + (f" {self.post}" if self.post is not None else "")
 
-    def lead(
-        self, url: str, kind: VisitKind, reason: str, prior: float, route: str = ""
-    ) -> "Visit":
-        depth = self.depth + (kind != "page")
-        return Visit(url, self.start, kind, reason, prior, route, self, depth, self.narrow)
+    def onward(self, url: str, kind: VisitKind, reason: str, score: float) -> "Visit":
+        return Visit(url, self.start, kind, reason, score, narrow=self.narrow, found_on=self.url)
 
-    def lineage(self) -> Iterator["Visit"]:
-        visit: Visit | None = self
-        while visit is not None:
-            yield visit
-            visit = visit.parent
+
+@dataclass
+class PageRef:
+    """A fetched page, as a message names it."""
+
+    url: str
+    stored_as: str
+    visit: Visit
+
+
+@dataclass
+class Gist:
+    """A record without its reasons."""
+
+    link: str | None
+    values: dict[str, str | None]
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        return cls(record.link, record.values)
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for name, value in self.values.items() if value is None]
+
+    @property
+    def filled(self) -> int:
+        return len(self.values) - len(self.missing)
 
 
 @dataclass(eq=False)
 class ParsedPage:
-    visit: Visit
+    ref: PageRef
     capture: Capture
     document: Document
-    card_kinds: set[CardKind] = field(default_factory=set)
+    card_kinds: set[CardKind]
     """Shared by the pages of a site."""
 
     @property
     def url(self) -> str:
-        return self.capture.url
+        return self.ref.url
 
     @property
+    def visit(self) -> Visit:
+        return self.ref.visit
+
+    @cached_property
     def site(self) -> str:
         return site_of(self.visit.start)
 
@@ -110,6 +157,34 @@ class ParsedPage:
 
     def describe(self) -> str:
         return f'"{self.document.title[:80]}", {plural(len(self.document.texts), "text")}'
+
+
+class Pages:
+    """The episode's pages by their stored names. One that is in use is parsed only once."""
+
+    def __init__(self, archive: Archive, spool: Spool) -> None:
+        self.spool = spool
+        self._evidence = Evidence(archive)
+        self._in_use: WeakValueDictionary[str, ParsedPage] = WeakValueDictionary()
+        self._card_kinds: defaultdict[str, set[CardKind]] = defaultdict(set)
+
+    def open(self, ref: PageRef) -> ParsedPage:
+        page = self._in_use.get(ref.stored_as)
+        return page if page and page.ref == ref else self.load(ref.stored_as, ref.visit)
+
+    def load(self, name: str, visit: Visit) -> ParsedPage:
+        """Parse a page of the spool, or one whose name is a folder of evidence."""
+        try:
+            capture = self._evidence.capture(name) if "/" in name else self.spool.page(name)
+            kind = document_kind(capture.body, capture.headers, capture.url)
+            if kind != "html":
+                raise NotHtmlError(f"records are read from HTML only, and this is {kind}")
+            document = parse_document(capture.body, capture.headers, capture.url)
+        except (UnreadableError, DamagedError) as error:
+            raise PageError(str(error)) from None
+        ref, kinds = PageRef(capture.url, name, visit), self._card_kinds[site_of(visit.start)]
+        self._in_use[name] = page = ParsedPage(ref, capture, document, kinds)
+        return page
 
 
 @dataclass(eq=False)

@@ -59,12 +59,15 @@ class People:
         stopping: Callable[[], bool],
         *,
         timeout: float,
+        review_below: float,
         speaks: bool,
     ) -> None:
         self._policy = policy
         self._episodes = episodes
         self._stopping = stopping
         self._timeout = timeout
+        self.review_below = review_below
+        """The confidence under which a value is put before a person."""
         self._speaks = speaks
         self._terminal = speaks and sys.stdin is not None and sys.stdin.isatty()
         self.absent = False

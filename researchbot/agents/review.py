@@ -3,26 +3,29 @@
 from collections.abc import Collection
 
 from researchbot.agents.memory.models import Decision, Verdict
+from researchbot.agents.navigation.relevance import without
 from researchbot.agents.pages import Reading
 from researchbot.agents.people import People
 from researchbot.agents.policy import Policy
-from researchbot.agents.relevance import without
-from researchbot.agents.team import Team
+from researchbot.agents.post import Post
+from researchbot.agents.readings import Readings
+from researchbot.agents.requests import Correct
 from researchbot.extraction import Record, given_answer, learn_examples, selector_rule
 
 
 class Review:
-    def __init__(self, policy: Policy, team: Team, people: People, threshold: float) -> None:
+    def __init__(self, policy: Policy, post: Post, readings: Readings, people: People) -> None:
         self._policy = policy
-        self._team = team
+        self._post = post
+        self._readings = readings
         self._people = people
-        self._threshold = threshold
+        self._threshold = people.review_below
         self._gaps: set[tuple[str, str]] = set()
         """Sites and fields whose null a person has seen. It isn't shown again on every page."""
 
     async def check(self, reading: Reading, expected: Collection[str]) -> Reading:
         """Explain a reading, and return it as people leave it. `expected` nulls are doubts."""
-        decisions = self._team.extractor.explain(reading)
+        decisions = self._readings.explain(reading)
         mode = self._policy.choices.intervention
         given: dict[str, tuple[int, str]] = {}
         settled: set[str] = set()
@@ -45,10 +48,10 @@ class Review:
                 break
             pause_field, name = name, verdict.field or name
             if verdict.action in ("approve", "reject"):
-                self._settle(reading, pause_field, verdict.action == "approve")
+                await self._settle(reading, pause_field, verdict.action == "approve")
                 settled.add(pause_field)
                 continue
-            if why := self._objection(reading, name, verdict):
+            if why := await self._objection(reading, name, verdict):
                 asked = decisions[pause_field]
                 decisions[pause_field] = asked.model_copy(update={"rationale": why})
                 continue
@@ -57,12 +60,12 @@ class Review:
                 given[name] = _weakest(reading, name), verdict.value
             else:
                 given.pop(name, None)
-            reading = self._again(reading, name, verdict, settled)
+            reading = await self._again(reading, name, verdict, settled)
             for each, (at, value) in given.items():
                 for record in reading.records[at : at + 1]:
                     record.answers[each] = given_answer(record.answers[each], value)
             if reading.records:
-                decisions |= self._team.extractor.explain(reading, [name])
+                decisions |= self._readings.explain(reading, [name])
         return reading
 
     def _doubtful(self, reading: Reading, name: str, expected: Collection[str]) -> bool:
@@ -81,14 +84,16 @@ class Review:
             values=record.values,
         )
 
-    def _objection(self, reading: Reading, name: str, verdict: Verdict) -> str | None:
+    async def _objection(self, reading: Reading, name: str, verdict: Verdict) -> str | None:
         """Try a selector or a tool first. One that finds nothing is not kept."""
         if verdict.selector is None and verdict.tool is None:
             return None
         rules, fields = reading.rules, reading.records[0].answers
         if verdict.selector is not None:
             rules = [selector_rule(name, verdict.selector), *(r for r in rules if r.field != name)]
-        trial = self._team.extractor.read(reading.page, reading.mode, rules, fields, True)
+        trial = await self._readings.read(
+            reading.page, reading.mode, fields, rules=rules, verify=True
+        )
         found = [c for record in trial.records for c in record.answers[name].candidates]
         if verdict.tool:
             works = any(candidate.method == verdict.tool for candidate in found)
@@ -96,13 +101,13 @@ class Review:
             works = any(candidate.rule_id == rules[0].id for candidate in found)
         return None if works else f"{verdict.tool or verdict.selector} finds no {name} on this page"
 
-    def _settle(self, reading: Reading, name: str, approved: bool) -> None:
+    async def _settle(self, reading: Reading, name: str, approved: bool) -> None:
         record = reading.records[_weakest(reading, name)]
         value = record.values[name]
         if value is None:
             self._gaps.add((reading.page.site, name))
         elif approved:
-            self._teach(reading, record, name, value)
+            await self._teach(reading, record, name, value)
         else:
             self._doubt(reading, name)
             self._blank(reading, name, "rejected by a person")
@@ -132,16 +137,24 @@ class Review:
                 if candidate.rule_id and candidate.value == answer.value:
                     found.outcomes[candidate.rule_id] = False
 
-    def _again(self, reading: Reading, name: str, verdict: Verdict, settled: set[str]) -> Reading:
+    async def _again(
+        self, reading: Reading, name: str, verdict: Verdict, settled: set[str]
+    ) -> Reading:
         """Apply an override, and read the page anew. Fields that are settled stay as they are."""
-        team, page = self._team, reading.page
-        team.extractor.override(name, verdict.tool, verdict.scoring)
+        readings, page = self._readings, reading.page
+        readings.scoring = verdict.scoring or readings.scoring
+        if verdict.tool:
+            readings.tools[name] = verdict.tool
         if verdict.selector is not None:
-            team.memory.correct(reading, [selector_rule(name, verdict.selector)])
+            await self._post.ask(
+                Correct(page.ref, reading.mode, [selector_rule(name, verdict.selector)])
+            )
         elif verdict.value is not None:
-            self._teach(reading, reading.records[_weakest(reading, name)], name, verdict.value)
-        rules, fields = team.memory.rules_for(page, reading.mode), list(reading.records[0].answers)
-        anew = team.extractor.read(page, reading.mode, rules, fields, verdict.action == "verify")
+            await self._teach(
+                reading, reading.records[_weakest(reading, name)], name, verdict.value
+            )
+        fields = list(reading.records[0].answers)
+        anew = await readings.read(page, reading.mode, fields, verify=verdict.action == "verify")
         if not anew.records:
             return reading
         if len(anew.records) == len(reading.records):
@@ -154,16 +167,16 @@ class Review:
         found.relearned = [each for each in found.relearned if each.field != name]
         record = anew.records[_weakest(anew, name)]
         if (verdict.tool or verdict.scoring) and (value := record.values[name]):
-            self._teach(anew, record, name, value)
+            await self._teach(anew, record, name, value)
         return anew
 
-    def _teach(self, reading: Reading, record: Record, name: str, value: str) -> None:
+    async def _teach(self, reading: Reading, record: Record, name: str, value: str) -> None:
         # The record's other values tell which of many cards is meant.
         values = {n: v for n, v in record.values.items() if v is not None} | {name: value}
         shown = [(reading.page.document, values)]
         lesson = learn_examples(shown, self._policy.fields, reading.options.records, "person")
         if rules := [rule for rule in lesson.rules if rule.field == name]:
-            self._team.memory.correct(reading, rules)
+            await self._post.ask(Correct(reading.page.ref, reading.mode, rules))
 
 
 def _weakest(reading: Reading, name: str) -> int:

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from researchbot.agents.pages import PageError
-from researchbot.archive.evidence import Capture, Evidence
 from researchbot.archive.lookup import select_crawls
 from researchbot.archive.registry import Registry
 from researchbot.sources.scope import Scope
-from researchbot.store.files import DamagedError
 from researchbot.store.folder import Archive
 from researchbot.urls import typed_url, url_key
 
@@ -36,14 +34,12 @@ class StoredCrawl:
         pages = sorted(self._pages.values(), key=lambda page: page[2])
         return (url for url, path, _ in pages if path and url in self)
 
-    def capture(self, url: str) -> Capture:
+    def path(self, url: str) -> str:
+        """Return the folder of a page's evidence."""
         for _ in range(10):
             url, path, _ = self._pages.get(url_key(url), ("", None, 0))
             if path:
-                try:
-                    return Evidence(self._archive).capture(path)
-                except DamagedError as error:
-                    raise PageError(str(error)) from None
+                return path
             if not url:
                 break
         raise PageError("it is not in the stored crawl")

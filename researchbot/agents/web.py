@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from researchbot.agents.fetching import NotHtmlError
-from researchbot.agents.pages import PageError, Visit
+from researchbot.agents.pages import NotHtmlError, PageError, Visit
 from researchbot.archive.evidence import Capture
 from researchbot.crawl.sitemap_walk import SitemapWalk
 from researchbot.network.captures import capture_of
@@ -42,7 +41,7 @@ class SpiderWeb:
             }
         try:
             request = self._spider.request(
-                visit.url, self._source(visit.start), scope=scope, **options
+                visit.url, self.source(visit.start), scope=scope, **options
             )
             response = await self._spider.fetch(request)
         except FetchError as error:
@@ -56,7 +55,7 @@ class SpiderWeb:
     async def sitemap(self, start: str, scope: Scope) -> list[str]:
         origin = origin_of(start)
         if origin not in self._sitemaps:
-            self._sitemaps[origin] = await self._read_sitemaps(origin, self._source(start), scope)
+            self._sitemaps[origin] = await self._read_sitemaps(origin, self.source(start), scope)
         return self._sitemaps[origin]
 
     async def _read_sitemaps(self, origin: str, source: Source, scope: Scope) -> list[str]:
@@ -64,7 +63,7 @@ class SpiderWeb:
         listed = [page async for _, pages in walk.sitemaps(origin) for page, _ in pages]
         return [page for page in listed if scope.has_host(page)]
 
-    def _source(self, start: str) -> Source:
+    def source(self, start: str) -> Source:
         """A registered source on the same origin lends its headers."""
         origin = origin_of(start)
         if origin not in self._sources:

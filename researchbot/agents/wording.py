@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from researchbot.agents.memory.models import Decision, Episode, SiteOutcome
+from researchbot.agents.memory.models import Decision, SiteOutcome
 from researchbot.agents.pages import site_of
 from researchbot.agents.policy import Policy
 from researchbot.text import plural, printable
@@ -35,9 +35,9 @@ def explain(decision: Decision) -> list[str]:
     return [printable(line) for line in lines]
 
 
-def summary(policy: Policy, last_run: Episode | None, seconds: float) -> list[str]:
+def summary(policy: Policy, seconds: float) -> list[str]:
     progress, episode = policy.progress, policy.choices
-    before = last_run.outcome.sites if last_run and last_run.outcome else {}
+    last_run, before = policy.last_run, policy.last_sites
     lines = [
         f"Extracted {plural(progress.records, 'record')} from {plural(progress.pages, 'page')} "
         f"in {seconds:.1f} s ({policy.plan.strategy}, seed {episode.seed})."
@@ -58,11 +58,23 @@ def summary(policy: Policy, last_run: Episode | None, seconds: float) -> list[st
         lines.append(f"{plural(count, 'page')} had too few of the fields to be a record.")
     if count := policy.counts["repeats"]:
         lines.append(f"{plural(count, 'record')} met a second time, and written once.")
+    if count := policy.counts["refused"]:
+        lines.append(f"{plural(count, 'record')} refused by the verifier.")
+    if policy.cut_short:
+        lines.append(budget_note(policy))
     gaps = any(not own.rows or own.nulls for own in policy.sites.values()) or policy.empty
     if policy.counts["shells"] and gaps and not episode.render:
         shells = plural(policy.counts["shells"], "page")
         lines.append(f"{shells} left the content to JavaScript; try `render`.")
     return [*lines, *policy.notes, f"For the reasons: researchbot trace {episode.id}"]
+
+
+def budget_note(policy: Policy) -> str:
+    plan, waiting = policy.plan, plural(policy.progress.queued, "page")
+    spent = (
+        plural(plan.max_pages or 0, "page") if policy.pages_left == 0 else f"{plan.max_seconds:g} s"
+    )
+    return f"The budget of {spent} ran out, with {waiting} waiting."
 
 
 def shortcomings(policy: Policy) -> list[str]:

@@ -110,7 +110,7 @@ def _print_plan(archive: Archive, arguments: dict[str, Any], settings: Any) -> N
     from pydantic import ValidationError
 
     from researchbot.agents.arguments import ExtractArguments
-    from researchbot.agents.planner import plan_task
+    from researchbot.agents.strategies.planning import plan_task
     from researchbot.errors import describe_invalid
 
     try:

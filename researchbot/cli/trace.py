@@ -89,10 +89,10 @@ def _list(latest: list[Episode], as_json: bool) -> None:
 
 
 def _messages(episodes: Episodes, episode: Episode, as_json: bool) -> None:
-    messages = [event.data for event in episodes.events(episode.id, "message", limit=-1)]
     if as_json:
-        print_json(messages)
+        print_json(episodes.messages(episode.id))
     else:
+        messages = [event.data for event in episodes.events(episode.id, "message", limit=-1)]
         rows = [(m["from"], m["to"], m["type"], json.dumps(m["payload"])) for m in messages]
         print_table(("FROM", "TO", "TYPE", "PAYLOAD"), rows)
 

@@ -1,21 +1,22 @@
 """Feeds of records: checked before the run, and able to fail it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 from urllib.parse import urlparse
 
 from scrapy import Spider
+from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 from scrapy.settings import BaseSettings
 from w3lib.url import file_uri_to_path
 
 from researchbot.errors import ResearchbotError, UsageError
 from researchbot.exporters import existing_header
-
-if TYPE_CHECKING:
-    from researchbot.runtime.spider import BaseSpider
+from researchbot.extensions.appending import Exporting
+from researchbot.protocols import spider_of
 
 
 def check_feeds(settings: BaseSettings, columns: Iterable[str]) -> None:
@@ -39,26 +40,39 @@ def check_feeds(settings: BaseSettings, columns: Iterable[str]) -> None:
 
 
 class RecordFeeds(FeedExporter):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._run = spider_of(crawler, Exporting)
+
     def item_scraped(self, item: Any, spider: Spider) -> None:
-        try:
+        with self._failing_the_run():
             super().item_scraped(item, spider)
             for slot in self.slots:
-                if slot.file is not None and "postprocessing" not in slot.feed_options:
-                    slot.file.flush()  # A full disk shows now, and a kill loses no row.
-        except BrokenPipeError:
-            cast("BaseSpider", spider).fail(ResearchbotError("the output was closed"))
-        except Exception as error:
-            cast("BaseSpider", spider).fail(error)
+                _flush(slot)
 
-    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
-        failed = cast("BaseSpider", spider).failure is not None
-        # Opening the file would empty it: a run that fails with no rows leaves the last one's.
-        if failed and not slot.itemcount and slot.file is None and Path(slot.uri).exists():
-            return
-        try:
-            if slot.file is not None and "postprocessing" not in slot.feed_options:
+    async def close_spider(self, spider: Spider) -> None:
+        slots, self.slots = self.slots, []
+        for slot in slots:
+            # Opening the file would empty it: a run that fails with no rows leaves the last one's.
+            if (self._run.failure or not self._run.ran_out) and Path(slot.uri).exists():
+                slot.store_empty = False
+            with self._failing_the_run():
                 slot.finish_exporting()
-                slot.file.flush()
-            await super()._close_slot(slot, spider)
-        except OSError as error:
-            cast("BaseSpider", spider).fail(error)
+                _flush(slot)
+                self.slots.append(slot)
+        await super().close_spider(spider)
+
+    @contextmanager
+    def _failing_the_run(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenPipeError:
+            self._run.fail(ResearchbotError("the output was closed"))
+        except Exception as error:
+            self._run.fail(error)
+
+
+def _flush(slot: FeedSlot) -> None:
+    """Make a full disk show now, while it can still fail the run."""
+    if slot.file is not None and "postprocessing" not in slot.feed_options:
+        slot.file.flush()

@@ -12,7 +12,7 @@ from pydantic import SkipValidation, ValidationError
 
 from researchbot.agents.memory.episodes import Episodes
 from researchbot.agents.memory.models import ENDED, Choices, Decision, Plan, Verdict
-from researchbot.agents.planner import plan_task
+from researchbot.agents.strategies.planning import plan_task
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid
 from researchbot.extraction import Task, make_task
 from researchbot.store.files import DamagedError, NewerFormatError

@@ -2,7 +2,7 @@
 
 import pytest
 
-from researchbot.agents.pagination import page_after
+from researchbot.agents.navigation.pagination import page_after
 from tests.support.shop import KETTLES, cards, html, numbered, prices_of, product, products
 from tests.support.site import Reply, page, redirect
 

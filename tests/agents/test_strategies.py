@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from researchbot.agents.memory.models import STRATEGIES, Choices
-from researchbot.agents.planner import plan_task
+from researchbot.agents.strategies.planning import plan_task
 from researchbot.extraction import make_task
 from tests.support.shop import KETTLES, cards, html, prices_of, product, products, slug
 from tests.support.site import page, plain, redirect

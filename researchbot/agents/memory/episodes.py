@@ -18,9 +18,6 @@ Event ids only ever rise, across kinds, so a stream resumes with `after`. The tr
 "decision", and the `agent_messages` channel the kind "message". Each change of status is an
 event too, and the one that ends the episode is its last. `progress` has no events: read it afresh.
 
-Elsewhere: `agents.planner.plan_task` gives a plan and fetches nothing, `memory.Memory.strategies`
-the strategy table, `exporters.csv_text` records as CSV, and `store.search` full-text search.
-
 Errors: UnknownEpisodeError, NotWaitingError, and UsageError for an override that can't be right.
 """
 
@@ -30,7 +27,7 @@ import os
 import random
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, Self
@@ -48,6 +45,8 @@ from researchbot.agents.memory.models import (
     Status,
     Verdict,
 )
+from researchbot.agents.memory.spool import Spool
+from researchbot.archive.evidence import Capture
 from researchbot.errors import ResearchbotError, UsageError
 from researchbot.extraction import Answer, Task, given_answer, selector_rule
 from researchbot.store.files import Lock
@@ -168,6 +167,16 @@ class Episodes:
 
     def records(self, episode_id: str, limit: int = -1, offset: int = 0) -> list[dict[str, Any]]:
         return [e.data for e in self.events(episode_id, "record", limit=limit, offset=offset)]
+
+    def captures(self, episode_id: str) -> Iterator[Capture]:
+        """Yield the pages that a recent episode fetched. A record's `_url` names its page."""
+        return Spool(self.archive, episode_id).pages()
+
+    def messages(self, episode_id: str) -> list[dict[str, Any]]:
+        """Return the whole messages of a recent episode that has ended, or else their summaries."""
+        ended = self.get(episode_id).status in ENDED
+        whole = list(Spool(self.archive, episode_id).messages()) if ended else []
+        return whole or [event.data for event in self.events(episode_id, "message", limit=-1)]
 
     def timeline(self, episode_id: str, *, after: int = 0, limit: int = 500) -> list[Span]:
         """Return which role was at work when, over `limit` decisions. Go on from `last_event`."""

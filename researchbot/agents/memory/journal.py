@@ -1,18 +1,20 @@
 """The store as the process that runs an episode writes it."""
 
-import json
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 
 from researchbot.agents.memory.episodes import Episodes
 from researchbot.agents.memory.models import EventKind, Pause, Progress, Verdict
+from researchbot.agents.memory.spool import Spool, drop_spools
 from researchbot.errors import ResearchbotError
 from researchbot.times import now
 
 EPISODES_KEPT = 2_000
 EVENTS_KEPT = 300_000
 """An episode that ended this many events ago keeps its summary, and loses its events."""
+SPOOLS_KEPT = 10
 _BATCH = 1_000
 
 
@@ -22,10 +24,12 @@ class Journal:
     def __init__(self, episodes: Episodes, episode_id: str) -> None:
         self._episodes = episodes
         self._database = episodes.database
+        self.archive = episodes.archive
         self._events: list[tuple[str, str, str]] = []
         self._flushed = Progress()
         self.episode = episodes.get(episode_id)
         self.progress = Progress()
+        self.spool = Spool(episodes.archive, episode_id)
         self._lock = episodes.lock(episode_id)
         # Readers take the lock for an instant to see whether it is held.
         claimed = self.episode.status == "queued" and self._lock.acquire(timeout=1)
@@ -37,8 +41,7 @@ class Journal:
             self.update(status="running", started_at=now())
 
     def add(self, kind: EventKind, data: BaseModel | dict[str, Any]) -> None:
-        text = data.model_dump_json() if isinstance(data, BaseModel) else json.dumps(data)
-        self._events.append((self.episode.id, kind, text))
+        self._events.append((self.episode.id, kind, to_json(data).decode()))
         if len(self._events) >= _BATCH:
             self.flush()
 
@@ -62,9 +65,8 @@ class Journal:
             self._episodes.save(self.episode)
 
     def cancel_asked(self) -> bool:
-        return self._database.read("SELECT cancel FROM episodes WHERE id = ?", self.episode.id)[0][
-            0
-        ]
+        rows = self._database.read("SELECT cancel FROM episodes WHERE id = ?", self.episode.id)
+        return rows[0][0]
 
     def pause(self, pause: Pause) -> int:
         with self._database.writing() as connection:
@@ -90,6 +92,7 @@ class Journal:
         try:
             self.update(ended_at=now(), **changes)
             prune(self._episodes)
+            self.spool.close()
         finally:
             self._lock.path.unlink(missing_ok=True)
             self._lock.release()
@@ -112,3 +115,11 @@ def prune(episodes: Episodes, kept: int = EPISODES_KEPT, events: int = EVENTS_KE
                 episodes.log(old).unlink(missing_ok=True)
             if place >= kept:
                 connection.execute("DELETE FROM episodes WHERE id = ?", (old,))
+        recent = connection.execute(
+            "SELECT episode FROM events WHERE id IN"
+            " (SELECT (SELECT max(id) FROM events WHERE episode = episodes.id) FROM episodes)"
+            " ORDER BY id DESC LIMIT ?",
+            (SPOOLS_KEPT,),
+        ).fetchall()
+        live = connection.execute("SELECT id FROM episodes WHERE status IN ('running', 'waiting')")
+        drop_spools(episodes.archive, {row[0] for row in (*recent, *live)})

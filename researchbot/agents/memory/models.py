@@ -12,7 +12,7 @@ Status = Literal["queued", "running", "waiting", "completed", "failed", "cancell
 Strategy = Literal[
     "direct-extraction", "table-centric", "search-first", "multi-hop-reasoning", "form-centric"
 ]
-Role = Literal[
+RoleName = Literal[
     "coordinator", "planner", "navigator", "extractor", "verifier", "memory", "policy", "person"
 ]
 """In single mode, every decision but a person's is the "policy"'s."""
@@ -106,7 +106,7 @@ class Decision(BaseModel):
 
     at: datetime
     seconds: float = 0.0
-    role: Role
+    role: RoleName
     action: str
     target: str = ""
     url: str = ""
@@ -125,8 +125,8 @@ class Message(BaseModel):
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     message_id: str
-    sender: Role = Field(alias="from")
-    to: Role
+    sender: RoleName = Field(alias="from")
+    to: RoleName
     type: str
     payload: dict[str, Any]
     timestamp: datetime
@@ -143,7 +143,7 @@ class Event(BaseModel):
 class Span(BaseModel):
     """A stretch of consecutive decisions by one role."""
 
-    role: Role
+    role: RoleName
     started_at: datetime
     ended_at: datetime
     actions: int
@@ -226,6 +226,12 @@ class Outcome(BaseModel):
     worked: list[str] = []
     failed: list[str] = []
     summary: list[str] = []
+    complete: bool = False
+    """Whether the episode ran its course, and read every page that may hold records."""
+    unread: list[str] = []
+    """If not, the first few reasons."""
+    doubts: list[str] = []
+    """What the summary says of rows that may be missing, and of values that may be wrong."""
     seconds: float = 0.0
 
 

@@ -8,13 +8,16 @@ from researchbot.extraction.models import Extraction, Rule
 
 MAX_RULES_A_FIELD = 8
 MAX_SEEN = 8
+RECORDS_LEARNED_FROM = 20
 LEAST_RELIABILITY = 0.2
 _SKETCH_SIZE = 48
 
 
 def updated_rules(rules: Sequence[Rule], extraction: Extraction) -> list[Rule]:
     """The rules with a page's outcomes counted, its new rules added, and the worst pruned."""
-    record = max(extraction.records[:20], key=lambda r: -len(r.missing), default=None)
+    record = max(
+        extraction.records[:RECORDS_LEARNED_FROM], key=lambda r: -len(r.missing), default=None
+    )
     by_field: dict[str, list[Rule]] = {}
     for rule in {rule.id: rule for rule in (*extraction.learned, *rules)}.values():
         outcome = extraction.outcomes.get(rule.id)

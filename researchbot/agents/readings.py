@@ -1,88 +1,64 @@
-"""The extractor role: runs the tools that the plan and people chose, and explains each answer."""
+"""Having a page read, and putting the reason for each value in the trace."""
 
 from collections.abc import Collection
 
-from researchbot.agents.hops import hop_field
+from researchbot.agents import requests
 from researchbot.agents.memory.models import Decision, Option
+from researchbot.agents.navigation.relevance import without
 from researchbot.agents.pages import Mode, ParsedPage, Reading
 from researchbot.agents.policy import Policy
-from researchbot.extraction import (
-    METHODS,
-    Answer,
-    FieldSpec,
-    Method,
-    Options,
-    Rule,
-    ScoringModel,
-    extract,
-    propose_fields,
-    settle,
-)
+from researchbot.agents.post import Post
+from researchbot.extraction import Answer, Method, Rule, ScoringModel
+from researchbot.extraction.rules.rulebook import RECORDS_LEARNED_FROM
 from researchbot.extraction.words import shorten
 from researchbot.text import plural
 
+_LISTED = "the value belongs to a page that this one lists"
 
-class Extractor:
-    def __init__(self, policy: Policy) -> None:
+
+class Readings:
+    """`tools` and `scoring` are what people have chosen for the rest of the episode."""
+
+    def __init__(self, policy: Policy, post: Post) -> None:
         self._policy = policy
-        self._scoring: ScoringModel = "pooled"
-        self._tools: dict[str, Method] = {}
+        self._ask = post.ask
+        self.tools: dict[str, Method] = {}
+        self.scoring: ScoringModel = "pooled"
 
-    def propose(self, page: ParsedPage, remembered: dict[str, FieldSpec]) -> dict[str, FieldSpec]:
-        policy = self._policy
-        policy.fields = remembered or propose_fields(page.document, policy.task.records)
-        if policy.fields:
-            why = "an earlier run proposed them" if remembered else "the page answers them"
-            names = ", ".join(policy.fields)
-            policy.decide("extractor", "PROPOSE_FIELDS", 0.6, why, target=names, url=page.url)
-            policy.journal.update(fields=list(policy.fields))
-            policy.note(f"No fields were named, so these were proposed: {names}.")
-        return policy.fields
-
-    def override(
-        self, field: str | None, tool: Method | None, scoring: ScoringModel | None
-    ) -> None:
-        """Use this tool alone for the field (or all), or this scoring model, from now on."""
-        self._scoring = scoring or self._scoring
-        if tool:
-            self._tools |= dict.fromkeys([field] if field else self._policy.fields, tool)
-
-    def read(
+    async def read(
         self,
         page: ParsedPage,
         mode: Mode,
-        rules: list[Rule],
         only: Collection[str] = (),
+        *,
+        rules: list[Rule] | None = None,
         verify: bool = False,
     ) -> Reading:
-        plan = self._policy.plan
+        """Read all fields or `only` some, by the given rules or else by those in memory."""
+        if rules is None:
+            rules = await self._ask(requests.RecallRules(page.ref, mode))
         fields = {n: spec for n, spec in self._policy.fields.items() if not only or n in only}
-        if mode == "hop":
-            fields = {name: hop_field(spec) for name, spec in fields.items()}
-        verify = verify or bool(self._tools)
-        options = Options(
-            records="many" if mode == "many" else "one",
-            methods=METHODS if verify else tuple(plan.tools),
-            prefer=("table",) if plan.strategy == "table-centric" else (),
-            scoring=self._scoring,
-            verify=verify,
-            learn=plan.allows("relearn"),
+        found = await self._ask(
+            requests.ReadPage(page.ref, mode, fields, rules, dict(self.tools), self.scoring, verify)
         )
-        found = extract(page.document, fields, rules, options)
-        lacking = [n for n in fields if all(n in record.missing for record in found.records)]
-        if lacking and plan.allows("every-tool") and options.methods != METHODS:
-            why = f"no table gave {', '.join(lacking)}"
-            self._policy.decide(
-                "extractor", "FALL_BACK", 0.5, why, target="every-tool", url=page.url
-            )
-            options = options.model_copy(update={"methods": METHODS})
-            found = extract(page.document, fields, rules, options)
-        for record in found.records:
-            for name in self._tools.keys() & record.answers.keys():
-                answer = record.answers[name]
-                own = [c for c in answer.candidates if c.method == self._tools[name]]
-                record.answers[name] = settle(own, answer.type, self._scoring)
-        return Reading(page, mode, rules, options, found)
+        return Reading(page, mode, rules, found.options, found.extraction)
+
+    async def own_values(self, reading: Reading) -> int:
+        """Count the fields that the page answers about itself. If few, the rest become null."""
+        if not reading.records:
+            return 0
+        record, trusted = reading.records[0], reading.extraction.fast_path
+        listed = await self._ask(requests.FindListed(reading.page.ref, record, trusted))
+        own = len(record.answers) - len({*record.missing, *listed})
+        if listed and (reading.mode == "hop" or 2 * own <= len(record.answers)):
+            reading.records[0] = without(record, listed, _LISTED)
+            reading.teach_nothing()
+        return own
+
+    async def learn_from(self, reading: Reading) -> None:
+        few = {"records": reading.records[:RECORDS_LEARNED_FROM]}
+        taught = reading.extraction.model_copy(update=few)
+        await self._ask(requests.Absorb(reading.page.ref, reading.mode, taught))
 
     def explain(self, reading: Reading, names: Collection[str] = ()) -> dict[str, Decision]:
         """Record why each field has its value. Of many records, the least certain one speaks."""

@@ -4,8 +4,7 @@ import hashlib
 from contextlib import suppress
 from urllib.parse import parse_qsl, urlsplit
 
-from researchbot.agents.pages import ParsedPage, Visit
-from researchbot.extraction import Record
+from researchbot.agents.pages import Gist, ParsedPage
 from researchbot.extraction.words import name_key
 from researchbot.urls import url_key
 
@@ -20,19 +19,19 @@ class Repeats:
         """By link and first value: the hashes of the values of the first such record."""
         self._queries: dict[bytes, Query] = {}
         """By values and the end of the link's path: the query of the first such link."""
-        self._rows: dict[bytes, Visit] = {}
+        self._rows: dict[bytes, str] = {}
         """The list that first had each row with no link."""
-        self._last_page: dict[Visit, list[bytes]] = {}
+        self._last_page: dict[str, list[bytes]] = {}
 
-    def of_page(self, page: ParsedPage, record: Record) -> bool:
+    def of_page(self, page: ParsedPage, record: Gist) -> bool:
         """Tell whether a page's own record was on another page."""
         document = page.document
         self._own_pages.update((page.visit.key, url_key(page.url)))
         subject = document.text_of(document.headline) if document.headline else document.title
-        few = len(record.answers) - len(record.missing) < 2
+        few = record.filled < 2
         return self._met(_digest(page.site, subject, few and document.url, record.values))
 
-    def of_list(self, page: ParsedPage, records: list[Record]) -> list[bool]:
+    def of_list(self, page: ParsedPage, records: list[Gist]) -> list[bool]:
         """Tell for each of a list's records whether it was on another page."""
         rows = iter(self._of_rows(page, [record for record in records if not record.link]))
         seen = [self._is_known(page, record) if record.link else next(rows) for record in records]
@@ -44,7 +43,7 @@ class Repeats:
                 self._queries.setdefault(key, query)
         return seen
 
-    def _is_known(self, page: ParsedPage, record: Record) -> bool:
+    def _is_known(self, page: ParsedPage, record: Gist) -> bool:
         if _digest(record.link, record.values) in self._seen:
             return True
         with suppress(ValueError):
@@ -59,17 +58,17 @@ class Repeats:
         # Another list may link to it under its own folder, or with a parameter added.
         key, query = _target(page, record)
         other = self._queries.get(key)
-        telling = len(record.answers) - len(record.missing) > 1
+        telling = record.filled > 1
         return telling and other is not None and (other <= query or query <= other)
 
-    def _of_rows(self, page: ParsedPage, rows: list[Record]) -> list[bool]:
+    def _of_rows(self, page: ParsedPage, rows: list[Gist]) -> list[bool]:
         """Rows may be alike by chance, so it takes a whole page, or most of another list's."""
         keys = [_digest(page.site, row.values) for row in rows]
         if not keys or self._met(_digest(keys)):
             return [True] * len(keys)
-        own = next(visit for visit in page.visit.lineage() if visit.kind != "page")
+        own = page.visit.first_page or page.visit.key
         before, self._last_page[own] = self._last_page.get(own, []), keys
-        seen = [self._rows.setdefault(key, own) is not own for key in keys]
+        seen = [self._rows.setdefault(key, own) != own for key in keys]
         if 2 * sum(seen) > len(seen):
             return seen
         # "Show more" may give the list again from its start.
@@ -82,16 +81,16 @@ class Repeats:
         return met
 
 
-def _link_key(record: Record) -> bytes:
+def _link_key(record: Gist) -> bytes:
     first = next((value for value in record.values.values() if value), "")
     return _digest(record.link, name_key(first))
 
 
-def _hashes(record: Record) -> tuple[int | None, ...]:
+def _hashes(record: Gist) -> tuple[int | None, ...]:
     return tuple(hash(name_key(value)) if value else None for value in record.values.values())
 
 
-def _target(page: ParsedPage, record: Record) -> tuple[bytes, Query]:
+def _target(page: ParsedPage, record: Gist) -> tuple[bytes, Query]:
     """A key for the record's values and for what names it in its link's path; and the query."""
     link = urlsplit(record.link or "")
     parts = [part for part in link.path.split("/") if part and not part.startswith("index.")]

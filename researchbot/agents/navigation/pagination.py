@@ -6,8 +6,9 @@ from itertools import islice
 from typing import Literal
 from urllib.parse import urlsplit
 
-from researchbot.agents.links import Anchor
-from researchbot.agents.pages import ParsedPage, Visit
+from researchbot.agents.navigation.leads import Lead
+from researchbot.agents.navigation.links import Anchor
+from researchbot.agents.pages import ParsedPage
 from researchbot.agents.policy import Policy
 from researchbot.extraction.dom.document import Element
 
@@ -28,12 +29,13 @@ _NUMBER = re.compile(r"\d{1,7}")
 class Pager:
     """`offer` queues a page if it may be read, and tells whether it now waits."""
 
-    def __init__(self, policy: Policy, offer: Callable[[Visit], bool]) -> None:
+    def __init__(self, policy: Policy, offer: Callable[[Lead], bool]) -> None:
         self._policy = policy
         self._offer = offer
 
     def turn(
         self,
+        lead: Lead,
         page: ParsedPage,
         items: list[str],
         nexts: list[Anchor],
@@ -41,50 +43,49 @@ class Pager:
         fresh: bool,
     ) -> None:
         """Queue what follows a page that lists `items`. `fresh` is whether any of them was new."""
-        visit = page.visit
-        before = visit.parent if visit.kind == "page" else None
-        visit.listing = hash(tuple(items))
-        repeats = before is not None and not fresh and visit.listing == before.listing
-        visit.size = 0 if repeats else len(items)
-        if before and not fresh and (visit.guesses or not (visit.size or before.size)):
+        before = lead.parent if lead.kind == "page" else None
+        lead.listing = hash(tuple(items))
+        repeats = before is not None and not fresh and lead.listing == before.listing
+        lead.size = 0 if repeats else len(items)
+        if before and not fresh and (lead.guesses or not (lead.size or before.size)):
             return
         prior = 0.96 if fresh else 0.1
-        leads = [visit.lead(a.url, "page", "the list's next page", prior) for a in nexts]
-        leads += [visit.lead(a.url, "page", "a page of the list", prior - 0.01) for a in numbers]
-        if sum(map(self._offer, leads)):
+        onward = [lead.lead(a.url, "page", "the list's next page", prior) for a in nexts]
+        onward += [lead.lead(a.url, "page", "a page of the list", prior - 0.01) for a in numbers]
+        if sum(map(self._offer, onward)):
             return
         after = page_after(page.url, before.url if before else None)
         control = next_control(page)
-        if not visit.size:
-            self.recover(visit, "the page is empty, or repeats the one before")
+        if not lead.size:
+            self.recover(lead, "the page is empty, or repeats the one before")
         elif not fresh or control == "disabled":
             return
         elif nexts or control == "dead":
             first = None if before else second_page(page.url)
-            self._guess(visit, after or first, 'its "next" control leads to no new page')
-        elif before and visit.size >= before.size and (visit.guesses or not numbers):
-            self._guess(visit, after, 'the page is full, yet has no "next" link')
+            self._guess(lead, after or first, 'its "next" control leads to no new page')
+        elif before and lead.size >= before.size and (lead.guesses or not numbers):
+            self._guess(lead, after, 'the page is full, yet has no "next" link')
 
-    def recover(self, visit: Visit, why: str) -> None:
+    def recover(self, lead: Lead, why: str) -> None:
         """A page of a list gave nothing: try the one that should come after it."""
-        last = visit.parent
-        if visit.kind != "page" or last is None or visit.guesses >= MAX_GUESSES:
+        last = lead.parent
+        if lead.kind != "page" or last is None or lead.guesses >= MAX_GUESSES:
             return
-        if visit.guesses and last.size:  # No link led here, so this is simply the list's end.
+        if lead.guesses and last.size:  # No link led here, so this is simply the list's end.
             return
-        if not self._guess(visit, page_after(visit.url, last.url), why) and last.size:
+        if not self._guess(lead, page_after(lead.url, last.url), why) and last.size:
             earlier = last.parent.url if last.parent else None
             first = None if last.kind == "page" else second_page(last.url)
             self._guess(last, page_after(last.url, earlier) or first, why)
 
-    def _guess(self, visit: Visit, url: str | None, why: str) -> bool:
+    def _guess(self, lead: Lead, url: str | None, why: str) -> bool:
         if not url or not self._policy.plan.allows("recover-pagination"):
             return False
-        guess = visit.lead(url, "page", f"counted on from {visit.url}", 0.9)
-        guess.guesses = 1 if visit.size else visit.guesses + 1
+        guess = lead.lead(url, "page", f"counted on from {lead.url}", 0.9)
+        guess.guesses = 1 if lead.size else lead.guesses + 1
         if offered := self._offer(guess):
             self._policy.decide(
-                "navigator", "RECOVER_PAGINATION", 0.5, why, target=url, url=visit.url
+                "navigator", "RECOVER_PAGINATION", 0.5, why, target=url, url=lead.url
             )
         return offered
 

@@ -1,20 +1,18 @@
-"""The planner: from a task to a strategy and an execution graph. It fetches nothing."""
+"""From a task to a strategy and an execution graph."""
 
 import random
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
-from researchbot.agents import router
-from researchbot.agents.links import goal_words
 from researchbot.agents.memory.episodes import Episodes
 from researchbot.agents.memory.lessons import StrategyRow, open_memory
 from researchbot.agents.memory.models import Choices, Option, Plan, Risk, Step, Strategy
-from researchbot.agents.policy import Policy
+from researchbot.agents.navigation.links import goal_words
 from researchbot.agents.stored import StoredCrawl
+from researchbot.agents.strategies import router
 from researchbot.errors import UsageError
 from researchbot.extraction import METHODS, Method, Task
 from researchbot.store.folder import Archive
-from researchbot.text import plural
 from researchbot.urls import typed_url
 
 if TYPE_CHECKING:
@@ -23,32 +21,6 @@ if TYPE_CHECKING:
 DEFAULT_PAGES = 1_000
 """The budget of a run that follows links, unless the task gives one."""
 TABLE_TOOLS: tuple[Method, ...] = ("selector", "learned", "table")
-
-
-class Planner:
-    def __init__(self, policy: Policy) -> None:
-        self._policy = policy
-
-    def plan(self, table: Sequence[StrategyRow], sites: Sequence[str]) -> Plan:
-        policy = self._policy
-        policy.plan = plan = make_plan(policy.task, policy.choices, table, sites, policy.random)
-        policy.decide(
-            "planner",
-            "CHOOSE_STRATEGY",
-            plan.confidence,
-            plan.rationale,
-            target=plan.strategy,
-            observation=f"a task of the kind {plan.signature}",
-            alternatives=plan.alternatives,
-            fallback=plan.alternatives[0].name if plan.alternatives else None,
-            memory=[
-                f"{row.strategy} on {row.site}: reward {row.reward:.2f} "
-                f"in {plural(row.episodes, 'episode')}"
-                for row in table
-                if row.signature == plan.signature and row.site in sites
-            ][:10],
-        )
-        return plan
 
 
 def plan_task(

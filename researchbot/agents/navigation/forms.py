@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice, product
 from urllib.parse import urlencode
 
-from researchbot.agents.links import stem, stems
+from researchbot.agents.navigation.links import stem, stems
 from researchbot.extraction import Document
 from researchbot.extraction.dom.document import Element
 from researchbot.extraction.words import name_key

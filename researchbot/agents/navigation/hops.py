@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from researchbot.agents.links import Anchor, is_chore, stems
-from researchbot.agents.pages import ParsedPage
+from researchbot.agents.navigation.links import Anchor, is_chore, stems
+from researchbot.agents.pages import Gist, ParsedPage
 from researchbot.extraction import FieldSpec, Record
 from researchbot.extraction.words import name_key, words
 
 _MORE = stems("details specifications specs technical datasheet profile information facts more")
 
 
-def hop_links(page: ParsedPage, record: Record) -> Iterator[tuple[Anchor, float, str]]:
+def hop_links(page: ParsedPage, record: Gist) -> Iterator[tuple[Anchor, float, str]]:
     """Yield each promising link once, with its score and the reason for it."""
     wanted = {word for name in record.missing for word in stems(name)}
     values = {name_key(value): name for name, value in record.values.items() if value}

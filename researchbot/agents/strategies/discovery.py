@@ -1,17 +1,17 @@
 """The steps that find pages without walking links: searches and forms."""
 
 import re
+from dataclasses import replace
 
-from researchbot.agents import forms
-from researchbot.agents.fetching import Fetcher, Web
-from researchbot.agents.links import goal_words, is_chore, stems
+from researchbot.agents.fetching import Fetcher
 from researchbot.agents.memory.models import Option
+from researchbot.agents.navigation import forms
+from researchbot.agents.navigation.links import goal_words, is_chore, stems
 from researchbot.agents.pages import PageError, ParsedPage, Visit
 from researchbot.agents.policy import Policy
-from researchbot.agents.stored import StoredCrawl
-from researchbot.agents.team import Team
+from researchbot.agents.post import Post
+from researchbot.agents.requests import QueueVisits
 from researchbot.archive.search import search
-from researchbot.store.folder import Archive
 from researchbot.text import plural
 
 MAX_HITS = 1_000
@@ -23,51 +23,38 @@ _FORM_PAGE = re.compile(r"\b(?:search|find|filter|browse|look ?up)\b", re.IGNORE
 class Discovery:
     """Each step queues what it finds, and tells whether it found anything."""
 
-    def __init__(
-        self,
-        policy: Policy,
-        team: Team,
-        fetcher: Fetcher,
-        web: Web,
-        archive: Archive,
-        stored: StoredCrawl | None,
-    ) -> None:
+    def __init__(self, policy: Policy, post: Post, fetcher: Fetcher) -> None:
         self._policy = policy
-        self._navigator = team.navigator
+        self._ask = post.ask
         self._fetcher = fetcher
-        self._web = web
-        self._archive = archive
-        self._stored = stored
-        self._starts = [stored.start] if stored else list(dict.fromkeys(policy.task.urls))
         self._words = goal_words(policy.task)
 
     async def search_archive(self) -> bool:
         if not self._words:
             return False
-        sources = [self._stored.source_hash] if self._stored else None
-        hits = search(self._archive, " ".join(self._words), limit=MAX_HITS, sources=sources)
+        stored, archive = self._policy.stored, self._policy.journal.archive
+        sources = [stored.source_hash] if stored else None
+        hits = search(archive, " ".join(self._words), limit=MAX_HITS, sources=sources)
         if not hits:
-            hits = search(self._archive, " OR ".join(self._words), limit=_NEAR, sources=sources)
-        found = 0
+            hits = search(archive, " OR ".join(self._words), limit=_NEAR, sources=sources)
+        visits = []
         for rank, hit in enumerate(hits):
             why = f"the archive has it at rank {rank + 1}: {hit.snippet[:80]}"
-            for start in self._starts:
-                if hit.url in (self._stored or self._navigator.bounds(start).area):
-                    found += self._queue(
-                        Visit(hit.url, start, "result", why, 0.9 - 0.3 * rank / MAX_HITS)
-                    )
+            for start in self._policy.starts:
+                if hit.url in (stored or self._policy.bounds(start).area):
+                    visits.append(_result(hit.url, start, why, 0.9 - 0.3 * rank / MAX_HITS))
                     break
-        return self._report("SEARCH_ARCHIVE", found, len(hits))
+        return await self._queue("SEARCH_ARCHIVE", visits, len(hits))
 
     async def search_sitemap(self) -> bool:
-        wanted, found, listed = stems(" ".join(self._words)), 0, 0
-        for start in self._starts:
-            bounds = self._navigator.bounds(start)
+        wanted, visits, listed = stems(" ".join(self._words)), [], 0
+        for start in self._policy.starts:
+            bounds = self._policy.bounds(start)
             if self._fetcher.halted() or not await self._fetcher.approved(
                 "FETCH_SITEMAP", start, "a sitemap names pages that no link may reach"
             ):
                 continue
-            urls = await self._web.sitemap(start, bounds.reach)
+            urls = await self._fetcher.web.sitemap(start, bounds.reach)
             listed += len(urls)
             matches = {
                 url: len(wanted & stems(url.split("/", 3)[-1]))
@@ -78,8 +65,8 @@ class Discovery:
             for url, count in matches.items():
                 if count == most and (most or not wanted):
                     why = "the sitemap lists it" + (", with the goal's words" if wanted else "")
-                    found += self._queue(Visit(url, start, "result", why, 0.7))
-        return self._report("SEARCH_SITEMAP", found, listed)
+                    visits.append(_result(url, start, why, 0.7))
+        return await self._queue("SEARCH_SITEMAP", visits, listed)
 
     async def search_site(self) -> bool:
         return bool(self._words) and await self._submit(search_only=True)
@@ -89,34 +76,36 @@ class Discovery:
 
     async def _submit(self, *, search_only: bool) -> bool:
         found = False
-        for start in self._starts:
-            page = await self._get(
-                Visit(start, start, "listed", "its forms may lead to the records")
-            )
-            fillings = self._fillings(page, search_only) if page else []
-            if page and not any(filling.submissions for filling in fillings):
-                reach = self._navigator.bounds(start).reach
-                for link in [
-                    a for a in page.anchors if _FORM_PAGE.search(a.text) and a.url in reach
-                ][:1]:
-                    if other := await self._get(
-                        page.visit.lead(link.url, "link", "it may have a form", 0.6)
-                    ):
-                        fillings += self._fillings(other, search_only)
-            if page:
-                found = self._send(page, fillings) or found
+        for start in self._policy.starts:
+            visit = Visit(start, start, "listed", "its forms may lead to the records")
+            if (page := await self._get(visit)) is None:
+                continue
+            fillings = self._fillings(page, search_only)
+            if not any(filling.submissions for filling in fillings) and (
+                other := await self._form_page(page)
+            ):
+                fillings += self._fillings(other, search_only)
+            if submissions := self._choose(page, fillings):
+                await self._ask(QueueVisits(submissions, via=page.visit))
+                found = True
         return found
+
+    async def _form_page(self, page: ParsedPage) -> ParsedPage | None:
+        reach = self._policy.bounds(page.visit.start).reach
+        for link in page.anchors:
+            if _FORM_PAGE.search(link.text) and link.url in reach:
+                return await self._get(
+                    page.visit.onward(link.url, "link", "it may have a form", 0.6)
+                )
+        return None
 
     async def _get(self, visit: Visit) -> ParsedPage | None:
         try:
-            page = (
+            return (
                 None if self._fetcher.halted(visit) else await self._fetcher.get(visit, keep=True)
             )
         except PageError:
             return None
-        if page:
-            self._navigator.adopt(page)
-        return page
 
     def _fillings(self, page: ParsedPage, search_only: bool) -> list[forms.Filling]:
         values, words = self._policy.task.forms.values, self._words
@@ -126,8 +115,9 @@ class Discovery:
         )
         return [filling for filling in fillings if filling]
 
-    def _send(self, page: ParsedPage, fillings: list[forms.Filling]) -> bool:
-        policy, bounds = self._policy, self._navigator.bounds(page.visit.start)
+    def _choose(self, page: ParsedPage, fillings: list[forms.Filling]) -> list[Visit]:
+        """Return the submissions of the best form that may be sent."""
+        policy, bounds = self._policy, self._policy.bounds(page.visit.start)
         for filling in fillings:
             if filling.form.post and not policy.task.forms.allow_post:
                 filling.problems.append(
@@ -144,7 +134,7 @@ class Discovery:
             if policy.plan.strategy == "form-centric":
                 policy.note(f"No form of {page.url} was sent: {why}.")
                 policy.errors.setdefault(page.site, why)
-            return False
+            return []
         best = fillings[0]
         policy.decide(
             "navigator",
@@ -159,19 +149,16 @@ class Discovery:
             ],
             tools=["forms"],
         )
+        visits = []
         for values in best.submissions:
             url, body = best.form.request(values)
             said = ", ".join(f"{name}={value}" for name, value in values.items())
-            visit = page.visit.lead(url, "form", f"{best.reason}: {said}", 0.92)
-            visit.post, visit.depth = body, 0
-            self._queue(visit)
-        return True
+            visit = page.visit.onward(url, "form", f"{best.reason}: {said}", 0.92)
+            visits.append(replace(visit, post=body, narrow=True))
+        return visits
 
-    def _queue(self, visit: Visit) -> bool:
-        visit.narrow, visit.item = True, visit.kind == "result"
-        return self._navigator.add(visit)
-
-    def _report(self, action: str, found: int, total: int) -> bool:
+    async def _queue(self, action: str, visits: list[Visit], total: int) -> bool:
+        found = await self._ask(QueueVisits(visits))
         why = f"it gave {plural(total, 'page')}; new, in scope and fitting the goal: {found:,}"
         self._policy.decide(
             "navigator",
@@ -182,3 +169,7 @@ class Discovery:
             tools=["search"],
         )
         return found > 0
+
+
+def _result(url: str, start: str, why: str, score: float) -> Visit:
+    return Visit(url, start, "result", why, score, narrow=True)

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby, islice
 
-from researchbot.agents.links import url_shape
+from researchbot.agents.navigation.links import url_shape
 from researchbot.agents.pages import ParsedPage
 from researchbot.extraction import Answer, Record
 from researchbot.extraction.dom.document import HEADINGS, Text

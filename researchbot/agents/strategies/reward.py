@@ -3,16 +3,17 @@
 import time
 
 from researchbot.agents.memory.lessons import StrategyRow
-from researchbot.agents.memory.models import Episode, Outcome, Reward
+from researchbot.agents.memory.models import Outcome, Reward
 from researchbot.agents.policy import Policy
-from researchbot.agents.team import Team
+from researchbot.agents.post import Post
+from researchbot.agents.requests import Remember, TellTravels
 from researchbot.text import plural
 
 _LISTED = 10
 
 
-def reward_of(policy: Policy, last_run: Episode | None) -> Reward:
-    counts, progress = policy.counts, policy.progress
+def reward_of(policy: Policy) -> Reward:
+    counts, progress, last_run = policy.counts, policy.progress, policy.last_run
     # Rows that the last run had and this one lacks count as empty.
     expected = max(progress.records, last_run.progress.records if last_run else 0)
     cells = expected * len(policy.fields)
@@ -30,10 +31,12 @@ def reward_of(policy: Policy, last_run: Episode | None) -> Reward:
     )
 
 
-def conclude(policy: Policy, team: Team, last_run: Episode | None, *, finished: bool) -> Outcome:
+async def conclude(policy: Policy, post: Post, *, finished: bool) -> Outcome:
     """Sum the episode up, and store its lessons. One that was stopped says nothing of strategy."""
-    navigator, plan = team.navigator, policy.plan
-    reward = reward_of(policy, last_run) if finished else None
+    travels, plan = await post.ask(TellTravels()), policy.plan
+    for why, count in travels.unfollowed.items():
+        policy.note(f"Not followed: {plural(count, 'link')} {why}.")
+    reward = reward_of(policy) if finished else None
     rows = [
         StrategyRow(
             site=site,
@@ -53,17 +56,16 @@ def conclude(policy: Policy, team: Team, last_run: Episode | None, *, finished: 
     whole = finished and not policy.progress.queued
     routes = {
         site: {name: route for name, route in own.items() if route.useful or whole}
-        for site, own in navigator.routes.counts.items()
+        for site, own in travels.routes.items()
         if site in policy.sites and policy.sites[site].rows
     }
-    taught = finished or policy.progress.records or policy.counts["corrections"]
-    kept = team.memory.remember(routes, rows) if taught else 0
-    rules = sorted(team.memory.rules(), key=lambda pair: -pair[1].reliability)
+    taught = bool(finished or policy.progress.records or policy.counts["corrections"])
+    rules = sorted(await post.ask(Remember(routes, rows, taught)), key=lambda r: -r.reliability)
     links = sorted(
         ((n, r) for own in routes.values() for n, r in own.items()), key=lambda p: -p[1].visits
     )
-    worked = [f"{r.field}: {r.describe()}" for _, r in rules if r.successes and not r.streak]
-    failed = [f"{r.field}: {r.describe()}" for _, r in rules if r.streak]
+    worked = [f"{r.field}: {r.describe()}" for r in rules if r.successes and not r.streak]
+    failed = [f"{r.field}: {r.describe()}" for r in rules if r.streak]
     outcome = Outcome(
         sites=dict(policy.sites),
         reward=reward,
@@ -71,7 +73,7 @@ def conclude(policy: Policy, team: Team, last_run: Episode | None, *, finished: 
         failed=failed[:_LISTED] + [f"links to {n}" for n, r in links if not r.useful][:_LISTED],
         seconds=round(time.monotonic() - policy.started, 2),
     )
-    why = f"{plural(kept, 'selector')} and {plural(len(links), 'kind')} of link were kept"
+    why = f"{plural(len(rules), 'selector')} and {plural(len(links), 'kind')} of link were kept"
     if not taught:
         why = "the episode was stopped before it had taught anything"
     policy.decide(

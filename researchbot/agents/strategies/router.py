@@ -3,9 +3,9 @@
 import random
 from collections.abc import Sequence
 
-from researchbot.agents.links import goal_words, stems
 from researchbot.agents.memory.lessons import ANY_SITE, StrategyRow
 from researchbot.agents.memory.models import Option, Strategy
+from researchbot.agents.navigation.links import goal_words, stems
 from researchbot.agents.pages import site_of
 from researchbot.extraction import Task
 from researchbot.text import plural

@@ -2,15 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
-from researchbot.agents.memory.lessons import ANY_SITE, Memory, Route, Shelf, StrategyRow, Template
+from scrapy.crawler import Crawler
+
+from researchbot.agents import requests
+from researchbot.agents.memory.lessons import ANY_SITE, Route, Shelf, StrategyRow, Template
 from researchbot.agents.memory.models import Option
-from researchbot.agents.pages import Mode, ParsedPage, Reading
-from researchbot.agents.policy import Policy
-from researchbot.agents.relevance import kin_of
-from researchbot.archive.evidence import Capture
+from researchbot.agents.navigation.relevance import kin_of
+from researchbot.agents.pages import Mode, ParsedPage
+from researchbot.agents.roles.base import Role, Workplace
 from researchbot.extraction import (
     Example,
     FieldSpec,
@@ -22,40 +24,48 @@ from researchbot.extraction import (
     template_similarity,
     updated_rules,
 )
+from researchbot.protocols import spider_of
 from researchbot.text import plural
 
 SIMILAR = 0.6
 """The least likeness of two templates for one to lend its selectors to the other."""
 
 
-class Recall:
-    """With no `memory`, it forgets everything when the episode ends."""
+class Recall(Role):
+    """With memory off, it forgets everything when the episode ends."""
 
-    def __init__(self, policy: Policy, memory: Memory | None) -> None:
-        self._policy = policy
-        self._memory = memory
+    name = "memory"
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._memory = spider_of(crawler, Workplace).memory
         self._shelves: dict[tuple[str, Mode], Shelf] = {}
         self._stored: dict[tuple[str, Mode], Shelf] = {}
         self._asked: set[tuple[str, Mode]] = set()
         self._taught: list[tuple[Mode, Shelf]] = []
         self._own_pages: set[tuple[str, ...]] = set()
 
-    def strategy_table(self) -> list[StrategyRow]:
-        return self._memory.strategies() if self._memory else []
+    async def strategy_table(self, _: requests.RecallStrategies) -> list[StrategyRow]:
+        table = self._memory.strategies() if self._memory else []
+        if table:
+            self._report("planner", "strategy_history", rows=len(table))
+        return table
 
-    def routes(self, site: str) -> dict[str, Route]:
-        return self._shelf(site, self._policy.task.records).routes
+    async def routes(self, request: requests.RecallRoutes) -> requests.RouteTable:
+        mode = self._policy.task.records
+        return {site: dict(self._shelf(site, mode).routes) for site in request.sites}
 
-    def proposed(self, site: str) -> dict[str, FieldSpec]:
-        """The fields that were proposed last time, so that a weekly file keeps its columns."""
-        stored = self._shelf(site, self._policy.task.records).proposed
+    async def proposed(self, request: requests.RecallFields) -> dict[str, FieldSpec]:
+        stored = self._shelf(request.site, self._policy.task.records).proposed
         return {name: FieldSpec(name=name, labels=labels) for name, labels in stored.items()}
 
-    def example_page(self, site: str, example: Example) -> Capture | None:
-        return self._memory.example(site, example.key) if self._memory else None
+    async def example_page(self, request: requests.RecallExample) -> str | None:
+        capture = self._memory and self._memory.example(request.site, request.example.key)
+        return self._pages.spool.add_page(capture) if capture else None
 
-    def teach(self, site: str, examples: Sequence[tuple[ParsedPage, Example]]) -> int:
-        """Learn a site's examples, unless an earlier episode has. Return the number of rules."""
+    async def teach(self, request: requests.LearnExamples) -> int:
+        site = request.site
+        examples = [(self._pages.open(ref), example) for ref, example in request.examples]
         policy, task = self._policy, self._policy.task
         shown = [(page.document, example.values) for page, example in examples]
         lesson = learn_examples(shown, policy.fields, task.records)
@@ -90,26 +100,29 @@ class Recall:
             target=site,
             evidence=[f"{rule.field}: {rule.describe()}" for rule in lesson.rules[:20]],
         )
+        if lesson.rules:
+            self._report("extractor", "selectors_learned", selectors=len(lesson.rules))
         return len(lesson.rules)
 
-    def is_like_example(self, page: ParsedPage) -> bool:
-        """Tell whether the page is of a kind that an example showed to be a record's own."""
-        return bool(self._own_pages) and kin_of(page) in self._own_pages
+    async def is_like_example(self, request: requests.IsLikeExample) -> bool:
+        return bool(self._own_pages) and kin_of(self._pages.open(request.page)) in self._own_pages
 
-    def rules_for(self, page: ParsedPage, mode: Mode) -> list[Rule]:
+    async def rules_for(self, request: requests.RecallRules) -> list[Rule]:
+        page, mode = self._pages.open(request.page), request.mode
         shelf = self._shelf(page.site, mode)
         if (page.site, mode) not in self._asked:
             self._borrow(page, mode, shelf)
-        return shelf.rules
+        if shelf.rules:
+            self._report("extractor", "memory_hits", url=page.url, selectors=len(shelf.rules))
+        return list(shelf.rules)
 
-    def absorb(self, reading: Reading) -> int:
-        """Fold in what a page taught. Return the number of new rules."""
-        page, found = reading.page, reading.extraction
-        shelf = self._shelf(page.site, reading.mode)
+    async def absorb(self, request: requests.Absorb) -> None:
+        page, found = self._pages.open(request.page), request.extraction
+        shelf = self._shelf(page.site, request.mode)
         if not shelf.rules or not shelf.sketch or found.relearned:
             shelf.sketch = page.sketch
         # Selectors from this very run that miss a page show a second template, not a redesign.
-        before = {r.describe() for r in self._stored[page.site, reading.mode].rules}
+        before = {r.describe() for r in self._stored[page.site, request.mode].rules}
         before |= {r.describe() for r in shelf.rules if r.origin == "example"}
         shelf.rules = updated_rules(shelf.rules, found)
         flagged = self._policy.sites[page.site].relearned
@@ -126,23 +139,28 @@ class Recall:
                 evidence=[f"now {change.new}"],
                 memory=[f"was {change.old}"],
             )
-        return len(found.learned)
+        if found.learned:
+            self._report(
+                "extractor", "selectors_learned", url=page.url, selectors=len(found.learned)
+            )
 
-    def correct(self, reading: Reading, rules: list[Rule]) -> None:
-        """Keep rules from a person, in place of what was said before about their fields."""
-        shelf, fields = self._shelf(reading.page.site, reading.mode), {r.field for r in rules}
-        kept = [r for r in shelf.rules if r.field not in fields]
-        shelf.rules = rules + kept
-        shelf.sketch = shelf.sketch or reading.page.sketch
+    async def correct(self, request: requests.Correct) -> None:
+        page, fields = self._pages.open(request.page), {rule.field for rule in request.rules}
+        shelf = self._shelf(page.site, request.mode)
+        shelf.rules = request.rules + [rule for rule in shelf.rules if rule.field not in fields]
+        shelf.sketch = shelf.sketch or page.sketch
         if self._memory:
-            self._keep((reading.page.site, reading.mode))
+            self._keep((page.site, request.mode))
 
-    def remember(
-        self, routes: Mapping[str, Mapping[str, Route]], rows: Sequence[StrategyRow]
-    ) -> int:
-        """Store the episode's lessons. Return the number of rules kept."""
-        if self._memory is None:
-            return 0
+    async def remember(self, request: requests.Remember) -> list[Rule]:
+        rules = [rule for shelf in self._shelves.values() for rule in shelf.rules]
+        if self._memory and request.keep:
+            self._store(request.routes, request.results)
+            self._report("coordinator", "lessons_stored", selectors=len(rules))
+        return rules
+
+    def _store(self, routes: requests.RouteTable, rows: list[StrategyRow]) -> None:
+        assert self._memory is not None
         task = self._policy.task
         for site in self._policy.sites:
             shelf = self._shelf(site, task.records)
@@ -160,10 +178,6 @@ class Recall:
             self._memory.count_episode(row)
             self._memory.count_episode(row.model_copy(update={"site": ANY_SITE}))
         self._memory.prune()
-        return sum(len(shelf.rules) for shelf in self._shelves.values())
-
-    def rules(self) -> list[tuple[str, Rule]]:
-        return [(site, rule) for (site, _), shelf in self._shelves.items() for rule in shelf.rules]
 
     def _show_own_pages(
         self, examples: Sequence[tuple[ParsedPage, Example]], rules: list[Rule]

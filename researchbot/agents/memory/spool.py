@@ -1,0 +1,69 @@
+"""The bulky part of an episode: its whole messages, and the pages that they name."""
+
+import gzip
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from researchbot.archive.evidence import Capture
+from researchbot.store.folder import Archive
+
+_FASTEST = 1
+
+
+class Spool:
+    """A folder in the cache, written by the episode's process alone."""
+
+    def __init__(self, archive: Archive, episode_id: str) -> None:
+        self._folder = _spools(archive) / episode_id
+        self._log = self._folder / "messages.jsonl.gz"
+        self._writer: gzip.GzipFile | None = None
+        self._numbers = count(1)
+
+    def add_page(self, capture: Capture) -> str:
+        """Store a page, and return its name."""
+        name = f"{next(self._numbers):07}.page"
+        head = capture.model_dump_json(exclude={"body"}).encode()
+        self._folder.mkdir(parents=True, exist_ok=True)
+        (self._folder / name).write_bytes(gzip.compress(head + b"\n" + capture.body, _FASTEST))
+        return name
+
+    def page(self, name: str) -> Capture:
+        head, _, body = gzip.decompress((self._folder / name).read_bytes()).partition(b"\n")
+        return Capture(**json.loads(head), body=body)
+
+    def drop_page(self, name: str) -> None:
+        (self._folder / name).unlink(missing_ok=True)
+
+    def pages(self) -> Iterator[Capture]:
+        return (self.page(path.name) for path in sorted(self._folder.glob("*.page")))
+
+    def add_message(self, text: bytes) -> None:
+        if self._writer is None:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            self._writer = gzip.GzipFile(self._log, "wb", _FASTEST)
+        self._writer.write(text + b"\n")
+
+    def messages(self) -> Iterator[dict[str, Any]]:
+        # The log of an episode that runs, or was killed, has no end yet.
+        with suppress(FileNotFoundError, EOFError), gzip.open(self._log) as lines:
+            yield from map(json.loads, lines)
+
+    def close(self) -> None:
+        if self._writer is not None:
+            self._writer.close()
+
+
+def drop_spools(archive: Archive, kept: set[str]) -> None:
+    """Remove the spools of all but these episodes."""
+    for folder in _spools(archive).glob("*"):
+        if folder.name not in kept:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _spools(archive: Archive) -> Path:
+    return archive.cache / "spools"

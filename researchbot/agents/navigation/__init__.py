@@ -1,0 +1,1 @@
+"""What links, forms and pagers look like, and which page comes next."""
