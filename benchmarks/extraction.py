@@ -9,6 +9,7 @@ declared as text, because the labels are texts as they stand on the page.
 
 import argparse
 import gzip
+import hashlib
 import json
 import os
 import re
@@ -24,11 +25,13 @@ from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from researchbot.extraction import extract, learn_examples, make_task, parse_document, updated_rules
 
 PROJECT = Path(__file__).resolve().parents[1]
 PARTS = (("examples", 1), ("examples", 3), ("names", 0), ("products", 0), ("speed", 1))
+PRODUCT_FIELDS = ("price", "sku", "availability")
 SPEED_PAGES = 500
 HEADERS = {"content-type": "text/html; charset=utf-8"}
 SCORED_PAGES = slice(3, 10)
@@ -77,15 +80,25 @@ def field_jobs(data: Path, examples: int, bare: bool) -> list[Job]:
     return jobs
 
 
-def product_jobs(data: Path) -> list[Job]:
-    """One run over every shop, so what one shop teaches may mislead on the next."""
+def site_of(url: str) -> str:
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def is_set_aside(url: str) -> bool:
+    """A third of the shops, which nothing is tuned or fitted on."""
+    return hashlib.sha256(site_of(url).encode()).digest()[0] % 3 == 0
+
+
+def product_jobs(data: Path, set_aside: bool) -> list[Job]:
+    """One run over all the shops, so what one shop teaches may mislead on the next."""
     folder = data / "products"
     truth = json.loads((folder / "ground-truth.json").read_text())
     pages = [
         Page(name, gzip.decompress((folder / "html" / f"{name}.html.gz").read_bytes()), values)
         for name, values in truth.items()
+        if is_set_aside(values["url"]) == set_aside
     ]
-    return [Job("products", dict.fromkeys(("price", "sku", "availability")), [], pages)]
+    return [Job("products", dict.fromkeys(PRODUCT_FIELDS), [], pages)]
 
 
 def task_for(job: Job, base: str) -> dict:
@@ -236,13 +249,17 @@ def calibration(verdicts: list[Verdict]) -> str:
     return "; ".join(parts)
 
 
-def availability(verdicts: list[Verdict]) -> str:
-    given = [v for v in verdicts if v.value is not None]
-    out = [v for v in verdicts if v.truth == ["OutOfStock"]]
-    return (
-        f"{sum(v.right for v in given)} of {len(given)} answers right, on {len(verdicts)} pages;"
-        f" {sum(v.right for v in out)} of {len(out)} out-of-stock pages found"
-    )
+def report_products(data: Path, run, errors: bool) -> None:
+    """The errors on the shops that are set aside are never listed."""
+    for set_aside, title in ((False, "tuned on"), (True, "set aside")):
+        verdicts = judge(product_jobs(data, set_aside), run, same_product_value)
+        for field in PRODUCT_FIELDS:
+            print(f"shops {title}, {field}: {f1([v for v in verdicts if v.field == field])}")
+        out = [v for v in verdicts if v.truth == ["OutOfStock"]]
+        print(f"  {sum(v.right for v in out)} of {len(out)} out-of-stock pages found")
+        print(f"  confidence {calibration(verdicts)}")
+        if errors and not set_aside:
+            show_errors(verdicts)
 
 
 def show_errors(verdicts: list[Verdict]) -> None:
@@ -273,17 +290,14 @@ def main() -> None:
         if part == "speed":
             if not args.direct:
                 report_speed(field_jobs(args.data, examples, args.bare))
-            continue
-        if part == "products":
-            verdicts = judge(product_jobs(args.data), run, same_product_value)
-            for field, measure in (("price", f1), ("sku", f1), ("availability", availability)):
-                print(f"products, {field}: {measure([v for v in verdicts if v.field == field])}")
+        elif part == "products":
+            report_products(args.data, run, args.errors)
         else:
             verdicts = judge(field_jobs(args.data, examples, args.bare), run, same_letters)
             print(f"fields, {examples} examples: {f1(verdicts)}")
-        print(f"  confidence {calibration(verdicts)}")
-        if args.errors:
-            show_errors(verdicts)
+            print(f"  confidence {calibration(verdicts)}")
+            if args.errors:
+                show_errors(verdicts)
 
 
 if __name__ == "__main__":

@@ -4,15 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from researchbot.extraction.dom.document import Document
-from researchbot.extraction.methods import find
+from researchbot.extraction.methods.running import find
 from researchbot.extraction.models import Alternative, Answer, Candidate, Locator, Options, Rule
 from researchbot.extraction.rules.learning import Wanted, places
 from researchbot.extraction.rules.locators import apply, has_same_neighbours, remains
+from researchbot.extraction.several import values_with
+from researchbot.extraction.showing import is_unconfirmed, weighed_by_sight
 from researchbot.extraction.target import Clue, Region, Target, target_for
 from researchbot.extraction.task.model import FieldSpec
 from researchbot.extraction.traits import standing
-from researchbot.extraction.values import as_written, read_value, value_key
+from researchbot.extraction.values import Value, as_written, read_value, value_key
 from researchbot.extraction.verifier import settle
 
 TRUSTED = 0.9
@@ -28,6 +29,11 @@ class Question:
     rules: list[Rule]
     selector: Rule | None
     """The task's own selector, which is the only thing tried."""
+
+    @property
+    def was_shown(self) -> bool:
+        """Whether a person pointed out the field, as opposed to the tools finding it."""
+        return any(rule.origin in ("person", "example", "relearned") for rule in self.rules)
 
 
 @dataclass
@@ -47,7 +53,8 @@ def questions_for(fields: Mapping[str, FieldSpec], rules: Sequence[Rule]) -> lis
     for name, spec in fields.items():
         own = [rule for rule in rules if rule.field == name]
         as_text = spec.type is None and any(rule.as_text for rule in own)
-        target = target_for(name, "text" if as_text else spec.value_type, tuple(spec.labels))
+        type_ = "text" if as_text else spec.value_type
+        target = target_for(name, type_, tuple(spec.labels), spec.many)
         selector = None
         if spec.selector:
             locator = Locator(kind="css", css=spec.selector)
@@ -137,45 +144,65 @@ def _answer(
     options: Options,
     is_familiar: Callable[[], bool],
 ) -> Reply:
-    target, document = question.target, chunks[0].document
-    candidates = _typed(found, target, document, options)
+    """The rules' answer or, where they leave doubt, that of the rules and tools together."""
+    target, region = question.target, chunks[0]
+    candidates = _typed(found, target, region, options)
     reply = Reply(settle(candidates, target.type, options.scoring))
     if question.selector and "selector" in options.methods:
         reply.held = reply.answer.value is not None
         return reply
-    told = {rule.id for rule in question.rules if rule.origin == "person"}
-    shown = any(rule.origin in ("person", "example", "relearned") for rule in question.rules)
-    if shown:
-        is_settled = reply.answer.confidence >= TRUSTED
-    else:
-        is_settled = reply.answer.confidence >= 0.75 and _proven(question, found)
-    if options.verify or not is_settled:
+    if options.verify or not _is_settled(region, question, found, reply.answer):
         reply.searched = True
-        # On a page of the usual template, an empty place mostly means that there is no value.
-        is_taught = shown or any(map(_is_proven, question.rules))
-        is_taught &= any(rule.locator.card in ("", chunks[0].card) for rule in question.rules)
-        weight = 0.7 if is_taught and is_familiar() else 1.0
-        weight *= 0.4 if any(finding.rule_id in told for finding in found) else 1.0
-        is_lost = all(each.element and each.element.tag == "title" for each in found)
+        weight = _weight_of_tools(region, question, found, is_familiar)
+        taught, weighed = (found, []) if question.was_shown else ([], found)
         for reply.chunks, chunk in enumerate(chunks, 1):
-            more = find(chunk, target, options)
-            if is_lost and "learned" in options.methods and not chunk.card:
-                more += _seen_before(chunk, question)
-            for finding in more:
-                if not found and _is_restyled_price(chunk, question, finding):
-                    continue
-                finding.score *= weight
-                # A card has little in it that could be mistaken for the value, and a page much.
-                if weight < 1 and finding.method in ("pattern", "markup"):
-                    finding.score *= 1.15 if chunk.card else 0.8
-            candidates += _typed(more, target, document, options)
-            reply.answer = settle(
-                candidates if shown else _without_echoes(candidates), target.type, options.scoring
-            )
+            weighed = weighed + _search(chunk, question, found, weight, options)
+            clues = taught + weighed_by_sight(region, target, weighed)
+            candidates = _typed(clues, target, region, options)
+            heard = candidates if question.was_shown else _without_echoes(candidates)
+            reply.answer = settle(heard, target.type, options.scoring)
             if reply.answer.confidence >= 0.8 and not options.verify:
                 break
-    _judge_rules(reply, question, found, candidates, chunks[0].card)
+    _judge_rules(reply, question, found, candidates, region.card)
     return reply
+
+
+def _is_settled(region: Region, question: Question, found: list[Clue], answer: Answer) -> bool:
+    if question.was_shown:
+        return answer.confidence >= TRUSTED
+    # However often data has been right, this page may show something else.
+    if any(is_unconfirmed(region, question.target, clue) for clue in found):
+        return False
+    return answer.confidence >= 0.75 and _proven(question, found)
+
+
+def _weight_of_tools(
+    region: Region, question: Question, found: list[Clue], is_familiar: Callable[[], bool]
+) -> float:
+    """On a page of the usual template, an empty place mostly means that there is no value."""
+    # Structured data looks the same in every template, so a rule about it knows of no place.
+    placed = (rule for rule in question.rules if rule.locator.kind != "data")
+    is_taught = question.was_shown or any(map(_is_proven, placed))
+    is_taught &= any(rule.locator.card in ("", region.card) for rule in question.rules)
+    told = {rule.id for rule in question.rules if rule.origin == "person"}
+    weight = 0.7 if is_taught and is_familiar() else 1.0
+    return weight * (0.4 if any(finding.rule_id in told for finding in found) else 1.0)
+
+
+def _search(
+    chunk: Region, question: Question, by_rule: list[Clue], weight: float, options: Options
+) -> list[Clue]:
+    found = find(chunk, question.target, options)
+    is_lost = all(each.element and each.element.tag == "title" for each in by_rule)
+    if is_lost and "learned" in options.methods and not chunk.card:
+        found += _seen_before(chunk, question)
+    for finding in found:
+        if by_rule or not _is_restyled_price(chunk, question, finding):
+            finding.score *= weight
+            # A card has little in it that could be mistaken for the value, and a page much.
+            if weight < 1 and finding.method in ("pattern", "markup"):
+                finding.score *= 1.15 if chunk.card else 0.8
+    return found
 
 
 def _is_restyled_price(region: Region, question: Question, finding: Clue) -> bool:
@@ -246,32 +273,40 @@ def _seen_before(region: Region, question: Question) -> list[Clue]:
 
 
 def _typed(
-    findings: list[Clue], target: Target, document: Document, options: Options
+    findings: list[Clue], target: Target, region: Region, options: Options
 ) -> list[Candidate]:
     """The findings that hold a value of the field's type."""
     candidates = []
     for finding in findings:
-        raw: str | None = finding.raw
-        if target.kind != target.type and not finding.rule_id:
-            raw = as_written(finding.raw, target.kind, document)
-        value = read_value(raw, target.type, document, finding.machine) if raw else None
-        if value is None or finding.score < 0.03:
+        values = _values(region, target, finding) if finding.score >= 0.03 else []
+        if not values:
             continue
+        value, texts = values[0], list(dict.fromkeys(each.text for each in values))
         score = finding.score * value.doubt
         if options.prefer and finding.method not in (*options.prefer, "selector", "learned"):
             score *= 0.75
         candidates.append(
             Candidate(
-                value=value.text,
+                value="; ".join(texts),
+                items=texts if target.many else None,
                 currency=finding.currency or value.currency if target.type == "price" else None,
                 method=finding.method,
                 score=round(min(score, 0.999), 3),
                 evidence=finding.evidence,
                 rule_id=finding.rule_id,
-                url=document.url,
+                url=region.document.url,
             )
         )
     return candidates
+
+
+def _values(region: Region, target: Target, finding: Clue) -> list[Value]:
+    document = region.document
+    raws = values_with(region, target, finding) if target.is_plural else [finding.raw]
+    if target.kind != target.type and not finding.rule_id:
+        raws = [as_written(raw, target.kind, document) or "" for raw in raws]
+    values = (read_value(raw, target.type, document, finding.machine) for raw in raws if raw)
+    return [value for value in values if value]
 
 
 def _chunks(region: Region) -> list[Region]:

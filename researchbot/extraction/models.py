@@ -2,29 +2,22 @@
 
 import hashlib
 from functools import lru_cache
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict
+
+from researchbot.extraction.methods import METHODS
 
 FieldType = Literal[
     "text", "price", "number", "date", "availability", "url", "image", "email", "phone"
 ]
-Method = Literal[
-    "selector",
-    "learned",
-    "json-ld",
-    "microdata",
-    "opengraph",
-    "embedded-json",
-    "label",
-    "table",
-    "markup",
-    "pattern",
-]
+if TYPE_CHECKING:
+    Method = str
+else:
+    Method = Literal[METHODS]
 ScoringModel = Literal["pooled", "strongest", "vote"]
 Origin = Literal["person", "example", "relearned", "observed", "similar"]
 
-METHODS: tuple[Method, ...] = get_args(Method)
 SCORING_MODELS: tuple[ScoringModel, ...] = get_args(ScoringModel)
 
 
@@ -38,6 +31,7 @@ class Candidate(BaseModel):
     evidence: str
     rule_id: str | None = None
     url: str = ""
+    items: list[str] | None = None
 
 
 class Alternative(BaseModel):
@@ -55,6 +49,8 @@ class Answer(BaseModel):
 
     type: FieldType = "text"
     value: str | None = None
+    items: list[str] | None = None
+    """Each value of a field that is declared `many`. `value` then has them all, joined by "; "."""
     currency: str | None = None
     confidence: float = 0.0
     methods: list[Method] = []
@@ -83,7 +79,7 @@ class Record(BaseModel):
         """The output row: a key for each field, a currency beside each price, and provenance."""
         row: dict[str, Any] = {}
         for name, answer in self.answers.items():
-            row[name] = answer.value
+            row[name] = answer.items or answer.value
             if answer.type == "price":
                 row.setdefault(f"{name}_currency", answer.currency)
         found = {name: a for name, a in self.answers.items() if a.value is not None}

@@ -1,40 +1,43 @@
-"""The phrases with which shops say whether a thing can be bought."""
+"""Reads what a shop says about whether a thing can be bought."""
 
 import re
 
+from researchbot.extraction.phrases import LANGUAGES, any_phrase, phrase_pattern, phrases
+
+_NONE_LEFT = (
+    r"^oos$|(?<![\d,.])0 (?:items? |units? )?(?:in stock|available|left)|in stock:? \(?0\b"
+    r"|notified\b.{0,40}\b(?:stock|available)"
+)
+
+
+def _negated(language: str) -> str:
+    """As in "not yet in stock". One language's "not" is another's "now", so they never mix."""
+    negation = any_phrase(phrases("negation", language=language))
+    stocked = any_phrase(phrases("in_stock", "available", language=language))
+    return rf"{negation} ?(?:\w+ ){{0,2}}{stocked}"
+
+
+_NEGATIONS = [_negated(name) for name, table in LANGUAGES.items() if "negation" in table]
 OUT_OF_STOCK = re.compile(
-    r"\bout[ _-]?of[ _-]?stock|\bsold[ _-]?out|\bunavailable|\bdiscontinued|^oos$|\bno stock"
-    r"|\b(?:not|no longer|isn.t) (?:currently |yet )?(?:available|in stock|for sale)"
-    r"|(?<![\d,.])0 (?:items? |units? )?(?:in stock|available|left)|in stock:? \(?0\b"
-    r"|(?:notify|e-?mail|alert|tell) me when|notified\b.{0,40}\b(?:stock|available)"
-    r"|back in stock soon|listing (?:has|was) ended"
-    r"|ausverkauft|vergriffen|nicht (?:mehr )?(?:verfügbar|lieferbar|auf lager|vorrätig)"
-    r"|rupture de stock|épuisé|indisponible|agotado|sin (?:stock|existencias)|no disponible"
-    r"|esaurito|non (?:è )?disponibile|esgotado|indisponível|uitverkocht|niet (?:op voorraad|"
-    r"leverbaar|beschikbaar)|slut i lager|ikke på lager|udsolgt|utsolgt|niedostępny|vyprodáno"
-    r"|není skladem|нет в наличии|немає в наявності|stokta yok|tükendi|在庫切れ|在庫なし|売り切れ"
-    r"|缺货|售罄|품절",
-    re.IGNORECASE,
+    "|".join([any_phrase(phrases("sold_out")), _NONE_LEFT, *_NEGATIONS]), re.IGNORECASE
 )
 IN_STOCK = re.compile(
-    r"\bin[ _-]?stock|\bavailable\b|limited ?availability|(?:online|instore)only|\blow stock"
-    r"|\bpre[ -]?(?:order|sale)|\bback[ -]?order|madetoorder|\bonly \d+ left|ready to ship"
-    r"|usually (?:ships|dispatched)|auf lager|lieferbar|verfügbar|vorrätig|en stock|disponib[il]"
-    r"|em estoque|disponível|op voorraad|leverbaar|\bi lager|på lager|dostępny|skladem"
-    r"|в наличии|в наявності|stokta|在庫あり|有货",
-    re.IGNORECASE,
+    rf"(?<!\bbe back ){any_phrase(phrases('in_stock', 'available'))}|\bonly \d+ left", re.IGNORECASE
 )
-BUY = re.compile(
-    r"\badd(?: item)? to (?:my |your )?(?:shopping )?(?:cart|basket|bag|trolley|order)"
-    r"|\bbuy (?:it )?now|^buy$|in den (?:warenkorb|einkaufswagen)|ajouter au panier"
-    r"|(?:añadir|agregar) (?:al carrito|a la cesta)|aggiungi al carrello|adicionar ao carrinho"
-    r"|^comprar$|in winkel(?:wagen|mand)|lägg i (?:varu|kund)|læg i kurv|do koszyka|do košíku"
-    r"|в корзину|^купить$|sepete ekle|カートに入れる|加入购物车",
-    re.IGNORECASE,
-)
+
+
+def _buying() -> str:
+    """A single word such as "Comprar" is also used in sentences, so it must be the whole text."""
+    words = [phrase for phrase in ("buy", *phrases("buy")) if re.fullmatch("[a-ӿ]+", phrase)]
+    longer = (phrase for phrase in phrases("buy") if phrase not in words)
+    return rf"{any_phrase(longer)}|^{any_phrase(words)}(?: \w{{2,5}})?!?$"
+
+
+BUY = re.compile(_buying(), re.IGNORECASE)
+AVAILABLE = phrase_pattern("available")
 _BARE = {
     **dict.fromkeys(("yes", "true", "y"), "InStock"),
-    **dict.fromkeys(("no", "false", "n", "0", "none"), "OutOfStock"),
+    **dict.fromkeys(("no", "false", "n", "0", "none", "sold"), "OutOfStock"),
 }
 
 

@@ -2,32 +2,37 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, wraps
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from researchbot.extraction.dom.document import Document
 from researchbot.extraction.dom.nodes import Element, Text
 from researchbot.extraction.models import FieldType, Method
-from researchbot.extraction.vocabulary import concept_for, ranked
+from researchbot.extraction.vocabulary import concept_for, is_plural, ranked
 from researchbot.extraction.words import caption_key, words
 
 if TYPE_CHECKING:
     from researchbot.extraction.dom.structured import Datum
-    from researchbot.extraction.methods.money import Amount
 
+T = TypeVar("T")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 
 class Target:
-    """One field. `kind` is the sort of value to look for, and `type` the form to return it in."""
+    """One field. `kind` is the sort of value to look for, and `type` the form to return it in.
 
-    def __init__(self, name: str, type_: FieldType, labels: tuple[str, ...]) -> None:
+    A field that `is_plural` wants every value. With `many`, its rows hold them as a list.
+    """
+
+    def __init__(self, name: str, type_: FieldType, labels: tuple[str, ...], many: bool) -> None:
         self.name = name
+        self.many = many
         self.type = type_
         self.concept = concept = concept_for(name)
+        self.is_plural = many or is_plural(name)
         self.kind = concept.type if type_ == "text" else type_
         self.words = frozenset(map(caption_key, words(name)))
         self.form = re.compile(concept.form)
@@ -48,8 +53,8 @@ def _caption_fit(target: Target, caption: str) -> float:
     parts = [caption_key(word) for word in words(caption)]
     if not parts or len(parts) > 5:
         return 0.0
-    if target.concept.caption_form and re.search(target.concept.caption_form, caption.lower()):
-        return 0.8
+    if target.concept.caption_fit and (fit := target.concept.caption_fit(caption)):
+        return fit
     if target.words.issubset(parts):
         extra = len(set(parts) - target.words)
         # In "shipping weight" the field is the head; in "weight limit" it only qualifies.
@@ -58,8 +63,10 @@ def _caption_fit(target: Target, caption: str) -> float:
 
 
 @lru_cache(maxsize=1000)
-def target_for(name: str, type_: FieldType, labels: tuple[str, ...] = ()) -> Target:
-    return Target(name, type_, labels)
+def target_for(
+    name: str, type_: FieldType, labels: tuple[str, ...] = (), many: bool = False
+) -> Target:
+    return Target(name, type_, labels, many)
 
 
 def _weights(terms: str, own: tuple[str, ...]) -> dict[str, float]:
@@ -83,12 +90,9 @@ class Region:
     cells: list[tuple[str, Element | None]] = field(default_factory=list)
     """For a table's row, each column's heading and cell."""
 
-    # Worked out by the first field that needs them, and kept for the others.
     data: "list[Datum] | None" = None
-    embedded: "list[Datum] | None" = None
-    amounts: "list[Amount] | None" = None
-    identifiers: list[tuple[Element, str]] | None = None
-    captions: list[tuple[str, Text, str]] | None = None
+    """Its structured data, where that is known beforehand."""
+    memo: dict[Callable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def page(cls, document: Document) -> "Region":
@@ -126,6 +130,18 @@ class Region:
                 return
 
 
+def once_per_region(work_out: Callable[[Region], T]) -> Callable[[Region], T]:
+    """What the first field needed to know of a region is kept for the others."""
+
+    @wraps(work_out)
+    def remembered(region: Region) -> T:
+        if work_out not in region.memo:
+            region.memo[work_out] = work_out(region)
+        return region.memo[work_out]
+
+    return remembered
+
+
 @dataclass(slots=True)
 class Clue:
     """A text that may hold a field's value, before its type is checked."""
@@ -140,3 +156,7 @@ class Clue:
     rule_id: str | None = None
     moved: bool = False
     """A rule's value was found, but no longer where the rule expects it."""
+    unseen: bool = False
+    """It comes from data or an attribute, which the page's reader does not see."""
+    items: tuple[str, ...] = ()
+    """Every value, where the place holds several."""

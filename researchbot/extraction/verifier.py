@@ -11,7 +11,8 @@ from researchbot.extraction.models import (
     Record,
     ScoringModel,
 )
-from researchbot.extraction.values import is_code, same_currency, value_key
+from researchbot.extraction.money.currencies import is_code, same_currency
+from researchbot.extraction.values import value_key
 from researchbot.extraction.words import shorten
 
 LEAST_SUPPORT = 0.42
@@ -46,13 +47,21 @@ def settle(
     best, winners = options[0], groups[0][1][:MAX_KEPT]
     kept = winners + [group[0] for _, group in groups[1:MAX_KEPT]]
     # With only two possible values, a near tie is the toss of a coin.
-    if groups[0][0] < LEAST_SUPPORT or (type_ == "availability" and best.confidence < 0.5):
+    is_tied = type_ == "availability" and len(options) > 1
+    if groups[0][0] < LEAST_SUPPORT or (is_tied and best.confidence < 1.2 * options[1].confidence):
         reason = f'"{shorten(best.value)}" came closest, but {best.confidence:.2f} is a guess'
         return Answer(type=type_, rationale=reason, rejected=options, candidates=kept)
     reason = f"given by {', '.join(best.methods)}"
     if len(options) > 1:
         reason += f'; next best was "{shorten(options[1].value)}" at {options[1].confidence:.2f}'
-    return Answer(type=type_, **dict(best), rationale=reason, rejected=options[1:], candidates=kept)
+    return Answer(
+        type=type_,
+        **dict(best),
+        items=winners[0].items,
+        rationale=reason,
+        rejected=options[1:],
+        candidates=kept,
+    )
 
 
 def merge_records(records: Sequence[Record], scoring: ScoringModel = "pooled") -> Record:

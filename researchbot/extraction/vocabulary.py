@@ -1,11 +1,13 @@
 """What well-known field names mean: their type, captions, properties and usual form."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
 from researchbot.extraction.models import FieldType
-from researchbot.extraction.words import caption_key, words
+from researchbot.extraction.phrases import phrases
+from researchbot.extraction.words import caption_key, name_key, words
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,8 @@ class Concept:
     names: field names that mean this, which also serve as captions and as class names.
     captions: other captions. After a semicolon come those that often mean something else.
     properties: keys in structured data.
-    caption_form: what other captions contain, in lower case.
+    caption_fit: from 0 to 1, how surely a caption that is not listed announces this.
+    repeats: a thing may have several, so the name in the plural asks for them all.
     form: what a value contains. `pattern`: what marks a text as a value without any caption.
     """
 
@@ -25,11 +28,38 @@ class Concept:
     properties: str = ""
     form: str = ""
     pattern: str = ""
-    caption_form: str = ""
+    caption_fit: Callable[[str], float] | None = None
+    repeats: bool = False
 
     @property
     def id(self) -> str:
         return self.names.partition(",")[0]
+
+
+def _stems(kind: str) -> frozenset[str]:
+    return frozenset(name_key(phrase) for phrase in phrases(kind))
+
+
+_PRODUCTS, _CODES = _stems("product"), _stems("code")
+_COMPOUNDS = frozenset(
+    whole for thing in _PRODUCTS for code in _CODES for whole in (thing + code, code + thing)
+)
+# Alone, these are as often a row's number or a visitor's id as a product's code.
+_MERE_NUMBERS = frozenset("n no nr nro id number nummer numero numéro número номер".split())
+_OTHER_CODES = frozenset({"model", "manufacturer", "mfr", "mfg", "of", "in", "part", "hersteller"})
+
+
+def _code_caption_fit(caption: str) -> float:
+    """Most languages caption a product's code with a word for "product" and one for "code"."""
+    parts = words(re.sub(r"#|№|\b[Nn]\.?[º°]", " no ", caption))
+    if not _OTHER_CODES.isdisjoint(parts):
+        return 0.0
+    if "sku" in parts or "".join(parts) in _COMPOUNDS:
+        return 0.93
+    has_halves = not _PRODUCTS.isdisjoint(parts) and not _CODES.isdisjoint(parts)
+    if has_halves or not _COMPOUNDS.isdisjoint(parts):
+        return 0.82
+    return 0.72 if len(parts) == 1 and parts[0] in _CODES - _MERE_NUMBERS else 0.0
 
 
 _LETTERS = r"[^\W\d_]{2}"
@@ -43,10 +73,9 @@ _CONCEPTS = (
     Concept(
         "price, cost, current price",
         "price",
-        "our price, sale price, your price, now, sale, special price, online price, preis, prix,"
-        " precio, prezzo, preço, prijs, pris, cena, цена;"
-        " msrp, starting at, from, fee, amount, list price",
-        "price, salePrice, currentPrice, finalPrice, lowPrice, productPrice",
+        ", ".join(phrases("price")) + "; msrp, starting at, from, fee, amount, list price",
+        "price, salePrice, currentPrice, finalPrice, lowPrice, productPrice;"
+        " unitPrice, bulkPrice, usedPrice",
     ),
     Concept(
         "old price, list price, original price, regular price, was price, rrp, msrp",
@@ -63,18 +92,12 @@ _CONCEPTS = (
     ),
     Concept(
         "sku, product code, item number, article number, item code, product number, stock code",
-        captions="asin, sku number, item no, item id, product id, product no, article no, art no,"
-        " catalog number, catalogue number, cat no, stock number, stock no, style number,"
-        " style code, artikelnummer, art nr, artikel nr, artikelnr,"
-        " артикул, varenummer, šifra, cikkszám, tuotenumero, ürün kodu, 商品番号, 商品编号;"
-        " référence, réf, referencia, código, codice, kód, part number, part no, ref, reference,"
-        " code, item, style, model number, model no, mpn",
+        captions=", ".join(phrases("sku")) + "; part number, part no, item, style, model number,"
+        " model no, mpn",
         properties="sku, productSku, skuCode, itemNumber, productCode; productID, retailerItemId,"
         " mpn",
-        form=r"^(?=.*\d|[A-Z_./-]+$)\S+(?: \S+){0,2}$",
-        caption_form=r"\bsku\b|^(?=.*\b(?:produ[ckstz]|prodott|item|art[ií][ck]|o[bg][jg]et|товар))"
-        r"(?!.*\b(?:model|manufact|of\b|in\b|part))"
-        r".*(?:\b(?:id|no|nr|[ck][oó]d\w*|n[uú]m[bmeé]\w*|r[eé]f\w*|код)\b|#)",
+        form=r"^(?!.*[;{}=])(?=.*\d|[A-Z_./-]+$)[^\s,]+(?: [^\s,]+){0,2}$",
+        caption_fit=_code_caption_fit,
     ),
     Concept(
         "gtin, ean, upc, barcode",
@@ -101,6 +124,7 @@ _CONCEPTS = (
         captions="written by, autor, auteur, posted by; by",
         properties="author, creator",
         form=_NAME,
+        repeats=True,
         pattern=r"^(?:(?:Written |Posted )?[Bb]y|BY):? ((?:[A-Z][\w.'’-]* ?){2,4})(?<! )",
     ),
     Concept("publisher", captions="published by, verlag, éditeur; imprint", properties="publisher"),
@@ -119,7 +143,9 @@ _CONCEPTS = (
         "dateModified, modifiedTime, updatedTime",
     ),
     Concept("description, summary, abstract", captions="; overview", properties="description"),
-    Concept("image, photo, picture, thumbnail, image url", "image", properties="image"),
+    Concept(
+        "image, photo, picture, thumbnail, image url", "image", properties="image", repeats=True
+    ),
     Concept("url, link, href", "url", properties="url"),
     Concept(
         "website, homepage, web site, web address",
@@ -158,16 +184,27 @@ _CONCEPTS = (
     ),
     Concept("rating, stars", captions="; score", properties="ratingValue, rating", form=r"\d"),
     Concept("review count, reviews", properties="reviewCount, ratingCount", form=r"\d"),
-    Concept("category, section", captions="categories, filed under", properties="category"),
-    Concept("genre", captions="; category", properties="genre"),
-    Concept("director", captions="directed by", properties="director"),
+    Concept(
+        "category, section, categories", captions="filed under", properties="category", repeats=True
+    ),
+    Concept("tag, keyword", captions="tagged; topics", properties="keywords, tag", repeats=True),
+    Concept("genre", captions="; category", properties="genre", repeats=True),
+    Concept("director", captions="directed by", properties="director", repeats=True),
+    Concept("actor", captions="cast, starring", properties="actor", repeats=True),
+    Concept("ingredient", properties="recipeIngredient, ingredient", repeats=True),
+    Concept(
+        "size",
+        captions="available sizes, select size, größe, taille, talla, taglia, tamanho, maat",
+        properties="size",
+        repeats=True,
+    ),
     Concept("cuisine", captions="food type, cuisine type; category", properties="servesCuisine"),
     Concept(
         "team, club", captions="current team", properties="memberOf, affiliation", form=_LETTERS
     ),
     Concept("height", captions="ht", properties="height", form=r"\d"),
     Concept("weight", captions="wt", properties="weight", form=r"\d"),
-    Concept("colour, color", properties="color, colour"),
+    Concept("colour, color", properties="color, colour", repeats=True),
     Concept("duration, runtime, running time", captions="; length", properties="duration"),
     Concept(
         "content rating, age rating, mpaa rating",
@@ -184,7 +221,7 @@ _CONCEPTS = (
         captions="fuel efficiency, gas mileage",
         properties="fuelEfficiency, fuelConsumption",
         form=r"\d",
-        caption_form=r"\bmpg\b",
+        caption_fit=lambda caption: 0.8 * ("mpg" in words(caption)),
     ),
 )
 _BY_NAME = {caption_key(name): c for c in _CONCEPTS for name in c.names.split(",")}
@@ -211,6 +248,11 @@ def concept_for(name: str) -> Concept:
     if len(parts) == 2 and parts[1] in ("at", "on") and parts[0] in _EVENTS:
         return _BY_NAME.get(parts[0], Concept(type="date"))
     return Concept(type=_TYPE_WORDS.get(parts[-1]) or ("date" if parts[0] == "date" else "text"))
+
+
+def is_plural(name: str) -> bool:
+    """Whether a field's name, such as `authors`, asks for every value."""
+    return concept_for(name).repeats and name.lower().endswith("s")
 
 
 _EVENTS = ("published", "posted", "released", "updated", "modified", "created")

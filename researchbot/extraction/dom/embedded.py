@@ -7,7 +7,8 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from researchbot.extraction.dom.document import Document
-from researchbot.extraction.dom.structured import DECODER, Item
+from researchbot.extraction.dom.items import Item
+from researchbot.extraction.dom.json_ld import DECODER
 
 MAX_OBJECTS = 50_000
 MAX_FALSE_STARTS = 30

@@ -6,17 +6,22 @@ from dataclasses import dataclass
 
 from researchbot.extraction.dom.document import HEADINGS, STYLING, Document
 from researchbot.extraction.dom.nodes import Element, Text
-from researchbot.extraction.methods.money import amounts_in, is_current, is_discount, spelled_out
+from researchbot.extraction.money.amounts import amounts_in, spelled_out
+from researchbot.extraction.money.currencies import CURRENCY, currency_name
+from researchbot.extraction.money.roles import is_current, is_discount
+from researchbot.extraction.money.sums import MONEY
 from researchbot.extraction.selectors import content
-from researchbot.extraction.target import Clue, Region, Target
+from researchbot.extraction.target import Clue, Region, Target, once_per_region
 from researchbot.extraction.traits import CONTROL, HIDDEN, STRUCK, nearness, standing, traits
-from researchbot.extraction.values import CURRENCY, MONEY, currency_name
 from researchbot.extraction.words import shorten
 
 MAX_CAPTION_CHARS = 48
 _INLINE = re.compile(r"([^:：#]{1,40}?(?: ?#)?) ?(?::-(?!\d)|[:：]|(?<=#))(?!//) ?(.+)")
 _DASHED = re.compile(r"([^\W\d][^\d]{1,24}?) [-–—=] (.+)")
-_BARE_CODE = re.compile(r"([^\W\d][^\d]{1,24}) (\S*\d\S*)")
+_COLON = re.compile("[:：#]")
+_BARE_CODE = re.compile(
+    r"\(?([^\W\d][^\d]{1,24})(?: |(?<=[.º°])(?=[A-Z\d]))([^\s()]*\d\S*?)(?<=\w)\)?"
+)
 _CREDIT = re.compile(r"([^\W\d]+ by) ([A-Z].*)")
 _NEXT_PAIR = re.compile(r" [|•·] |[,;.] (?=[A-Z][^\W\d]{1,20}(?: [^\W\d]{1,20})?: )")
 _CAPTION_NAMES = frozenset({"label", "lbl", "key", "term", "caption"})
@@ -65,35 +70,31 @@ def caption_strength(document: Document, text: Text) -> float:
     return strength
 
 
+@once_per_region
 def captions(region: Region) -> list[tuple[str, Text, str]]:
     """Each text that could be a caption, with the rest of it where it holds the value too."""
-    if region.captions is None:
-        region.captions = found = []
-        for text in region.texts:
-            own = text.text
-            inline = (
-                _INLINE.match(own)
-                if len(own) < 400 and (":" in own or "#" in own or "：" in own)
-                else None
-            )
-            if inline and inline[2].strip(": "):
-                found.append((inline[1], text, inline[2]))
-                later = map(_INLINE.match, _NEXT_PAIR.split(inline[2])[1:])
-                found += [(pair[1], text, pair[2]) for pair in later if pair]
-            elif len(own) <= MAX_CAPTION_CHARS and own[0] != "(":
-                found.append((own.rstrip(":： "), text, ""))
-                if text.parent.tag in ("li", "p") and (dashed := _DASHED.fullmatch(own)):
-                    found.append((dashed[1], text, dashed[2]))
-                elif credit := _CREDIT.fullmatch(own):
-                    found.append((credit[1], text, credit[2]))
-                elif own[-1].isalnum() and (bare := _BARE_CODE.fullmatch(own)):
-                    found.append((bare[1], text, bare[2]))
-    return region.captions
+    return [(caption, text, rest) for text in region.texts for caption, rest in _readings(text)]
+
+
+def _readings(text: Text) -> Iterator[tuple[str, str]]:
+    own = text.text
+    inline = _INLINE.match(own) if len(own) < 400 and _COLON.search(own) else None
+    if inline and inline[2].strip(": "):
+        yield inline[1], inline[2]
+        later = map(_INLINE.match, _NEXT_PAIR.split(inline[2])[1:])
+        yield from ((pair[1], pair[2]) for pair in later if pair)
+    elif len(own) <= MAX_CAPTION_CHARS:
+        if own[0] != "(":
+            yield own.rstrip(":： "), ""
+        dashed = _DASHED.fullmatch(own) if text.parent.tag in ("li", "p") else None
+        if pair := dashed or _CREDIT.fullmatch(own) or _BARE_CODE.fullmatch(own):
+            yield pair[1], pair[2]
 
 
 def pair_for(region: Region, caption: str, text: Text, inline: str) -> Pair:
     if inline:
-        return Pair(caption, text, 0.97 if _INLINE.match(text.text) else 0.8, inline)
+        strength = 0.97 if _INLINE.match(text.text) else 0.9 if caption[-1] == "." else 0.8
+        return Pair(caption, text, strength, inline)
     return Pair(caption, text, caption_strength(region.document, text))
 
 

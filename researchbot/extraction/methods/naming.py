@@ -8,7 +8,7 @@ from researchbot.extraction.dom.document import HEADINGS
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.methods.labels import value_end
 from researchbot.extraction.selectors import content
-from researchbot.extraction.target import Clue, Region, Target
+from researchbot.extraction.target import Clue, Region, Target, once_per_region
 from researchbot.extraction.traits import CONTROL, nearness, standing, traits
 from researchbot.extraction.words import caption_key, words
 
@@ -57,23 +57,23 @@ def main_link(region: Region) -> str | None:
     return next(filter(None, (region.document.absolute(e.get("href")) for e in links)), None)
 
 
+@once_per_region
 def _identifiers(region: Region) -> list[tuple[Element, str]]:
     """Each class, id and the like in the region. An attribute that holds a value starts with @."""
-    if region.identifiers is None:
-        region.identifiers = found = []
-        for element in region.elements:
-            is_small = element.end - element.start < 40
-            for name, value in element.attrs.items():
-                if not value:
-                    continue
-                if name in ("class", "id", "rel", "data-testid", "data-field", "data-label"):
-                    if is_small:
-                        found += [(element, identifier) for identifier in value.split()[:8]]
-                elif name.startswith("data-") and len(value) < 100:
-                    found.append((element, f"@{name}"))
-                elif name == "name" and element.get("type") == "hidden":
-                    found.append((element, f"@{value}"))
-    return region.identifiers
+    found = []
+    for element in region.elements:
+        is_small = element.end - element.start < 40
+        for name, value in element.attrs.items():
+            if not value:
+                continue
+            if name in ("class", "id", "rel", "data-testid", "data-field", "data-label"):
+                if is_small:
+                    found += [(element, identifier) for identifier in value.split()[:8]]
+            elif name.startswith("data-") and len(value) < 100:
+                found.append((element, f"@{name}"))
+            elif name == "name" and element.get("type") == "hidden":
+                found.append((element, f"@{value}"))
+    return found
 
 
 @lru_cache(maxsize=100_000)
@@ -109,7 +109,7 @@ def _read(region: Region, element: Element, identifier: str, target: Target) -> 
     if len(raw) > 150 and target.concept.id not in ("description", ""):
         return None
     evidence = element.step + (f"::attr({identifier[1:]})" if identifier[0] == "@" else "")
-    return Clue(raw, "markup", 1.0, evidence, element)
+    return Clue(raw, "markup", 1.0, evidence, element, unseen=identifier[0] == "@")
 
 
 def _first_value(region: Region, element: Element, target: Target) -> str:

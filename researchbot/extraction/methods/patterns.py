@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from researchbot.extraction.dates import DATE
 from researchbot.extraction.dom.nodes import Element
-from researchbot.extraction.methods.money import amounts, is_current
+from researchbot.extraction.money.amounts import amounts
+from researchbot.extraction.money.roles import is_current
 from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import nearness, standing
 from researchbot.extraction.values import EMAIL, read_value, value_key

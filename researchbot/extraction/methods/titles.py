@@ -6,10 +6,10 @@ from itertools import islice
 
 from researchbot.extraction.dom.document import HEADINGS, Document
 from researchbot.extraction.dom.nodes import Element
+from researchbot.extraction.money.sums import MONEY
 from researchbot.extraction.stock import BUY
 from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, standing, traits
-from researchbot.extraction.values import MONEY
 from researchbot.extraction.words import name_key, words
 
 _SEPARATOR = re.compile(r" [|–—·•»-] | :: |: ")

@@ -4,8 +4,9 @@ import re
 
 from researchbot.extraction.dom.document import STYLING
 from researchbot.extraction.methods.labels import caption_strength
-from researchbot.extraction.methods.money import amounts_in, is_current
 from researchbot.extraction.models import Locator
+from researchbot.extraction.money.amounts import amounts_in
+from researchbot.extraction.money.roles import is_current
 from researchbot.extraction.rules.spots import Spot
 from researchbot.extraction.target import Region, Target
 from researchbot.extraction.values import read_value

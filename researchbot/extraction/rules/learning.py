@@ -9,8 +9,8 @@ from researchbot.extraction.dom.document import HEADINGS
 from researchbot.extraction.dom.structured import Datum
 from researchbot.extraction.methods.data import as_finding, embedded_data, region_data
 from researchbot.extraction.methods.labels import caption_strength, cell_finding
-from researchbot.extraction.methods.money import is_sidelined
 from researchbot.extraction.models import Locator, Origin, Rule
+from researchbot.extraction.money.roles import is_sidelined
 from researchbot.extraction.rules.locators import apply
 from researchbot.extraction.rules.spots import Spot, decoys, is_ruled_out, spots
 from researchbot.extraction.target import Region, Target

@@ -5,15 +5,10 @@ from typing import NamedTuple
 
 from researchbot.extraction.dom.document import HEADINGS
 from researchbot.extraction.dom.nodes import Element
-from researchbot.extraction.methods.data import (
-    as_finding,
-    embedded_data,
-    region_data,
-    representative,
-)
+from researchbot.extraction.methods.data import embedded_data, group_finding, region_data
 from researchbot.extraction.methods.labels import cell_finding
-from researchbot.extraction.methods.money import is_sidelined, sale_beside
 from researchbot.extraction.models import Locator, Rule
+from researchbot.extraction.money.roles import is_sidelined, sale_beside
 from researchbot.extraction.rules.cutting import read_spot
 from researchbot.extraction.rules.spots import (
     AFTER_WEIGHTS,
@@ -51,7 +46,10 @@ def apply(region: Region, rule: Rule, target: Target) -> Clue | None:
     finding: Clue | None
     if locator.kind == "css":
         found = select(region, locator.css, target.type)
-        finding = next((f for f in found if read_value(f.raw, target.type, document)), None)
+        matches = (f for f in found if read_value(f.raw, target.type, document))
+        finding = next(matches, None)
+        if finding and target.is_plural:
+            finding.items = (finding.raw, *(other.raw for other in matches))
     elif locator.kind == "data":
         finding = _datum(region, locator, target)
     elif locator.kind == "column":
@@ -102,8 +100,8 @@ def _datum(region: Region, locator: Locator, target: Target) -> Clue | None:
     if not data:
         return None
     weight = max(datum.weight for datum in data)
-    datum = representative([datum for datum in data if datum.weight == weight], target)
-    return as_finding(region, datum, target, 1.0 if weight > 0.3 else 0.4)
+    group = [datum for datum in data if datum.weight == weight]
+    return group_finding(region, group, target, 1.0 if weight > 0.3 else 0.4)
 
 
 def _column(region: Region, locator: Locator) -> Element | None:

@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.methods.labels import cell_below
-from researchbot.extraction.methods.money import amounts_in, is_fee
 from researchbot.extraction.models import Locator
+from researchbot.extraction.money.amounts import amounts_in
+from researchbot.extraction.money.roles import Role, role_of
 from researchbot.extraction.target import Region, Target
 from researchbot.extraction.traits import HIDDEN, traits
 
@@ -67,7 +68,7 @@ def is_ruled_out(region: Region, locator: Locator, spot: Spot, target: Target) -
     if locator.shown and spot.is_hidden:
         return True
     own = [] if locator.sidelined else amounts_in(region, spot.start, spot.end)
-    return bool(own) and all(map(is_fee, own))
+    return bool(own) and all(role_of(amount) is Role.FEE for amount in own)
 
 
 def decoy_mark(path: tuple[str, ...], caption: str = "") -> str:

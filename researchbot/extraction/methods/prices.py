@@ -1,0 +1,43 @@
+"""Tells the price from the other amounts on a page: old prices, savings, fees, other products.
+
+Each amount has the features of money/features.py. A linear model gives it a merit, and the amounts
+then compete with each other and with "none of them". benchmarks/price_model.py fits the weights.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from importlib.resources import files
+from math import exp
+
+from researchbot.extraction.money.amounts import Amount, amounts
+from researchbot.extraction.money.features import features
+from researchbot.extraction.target import Clue, Region, Target
+
+WEIGHTS: dict[str, float] = json.loads(
+    files("researchbot.extraction.money").joinpath("weights.json").read_text()
+)["weights"]
+TRUST = 0.88
+"""The score of an amount that the model is certain of, which leaves room for other tools."""
+MAX_CLUES = 5
+
+
+def from_amounts(region: Region, target: Target) -> Iterator[Clue]:
+    if target.kind != "price" or not target.concept.id or region.cells:
+        return
+    for chance, amount in likely_prices(region, target.concept.id == "old price")[:MAX_CLUES]:
+        element = amount.text.parent
+        evidence = f"an amount of money in {element.step}"
+        yield Clue(amount.raw, "pattern", TRUST * chance, evidence, element)
+
+
+def likely_prices(region: Region, former: bool) -> list[tuple[float, Amount]]:
+    """Each different sum at its best place, with the chance that it is wanted, best first."""
+    places: dict[Decimal, list[tuple[float, Amount]]] = defaultdict(list)
+    for amount, row in zip(amounts(region), features(region, former), strict=True):
+        merit = sum(WEIGHTS[name] * value for name, value in row.items())
+        places[amount.number].append((exp(merit), amount))
+    best = [max(own, key=lambda place: place[0]) for own in places.values()]
+    total = 1 + sum(odds for odds, _ in best)
+    return sorted(((odds / total, amount) for odds, amount in best), key=lambda pair: -pair[0])
