@@ -16,6 +16,8 @@ RENDER_HOSTS: list[str] = []
 REDIS_URL = os.environ.get("REDIS_URL") or None
 REDIS_PATIENCE = 30
 REDIS_LEASE = 10
+REDIS_START_URLS_KEY = "researchbot:start_urls"
+MAX_IDLE_TIME_BEFORE_CLOSE = 0  # A worker with no URL of its own waits for ever.
 READER_WORKERS = 0  # One for each core.
 READER_TIMEOUT = 120
 CHECKPOINT_INTERVAL = 30
@@ -27,7 +29,9 @@ DOWNLOAD_DELAY = 1.0
 DOWNLOAD_DELAY_JITTER = 0
 MAX_HOST_WAIT = 300
 CONCURRENT_REQUESTS = 16
+CONCURRENT_REQUESTS_PER_DOMAIN = 64  # With any delay, a host gets one request at a time.
 RETRY_TIMES = 2
+RETRY_HTTP_CODES = [408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524]
 
 # Limits.
 DOWNLOAD_MAXSIZE = 64 * 1024 * 1024
@@ -48,34 +52,3 @@ LOG_LEVEL = "WARNING"
 LOG_FORMATTER = "researchbot.runtime.logs.LogFormatter"
 WARN_ON_GENERATOR_RETURN_VALUE = False  # The check parses each callback's source.
 FEED_EXPORT_ENCODING = "utf-8"
-
-# These need one of our spiders, so BaseSpider applies them. `scrapy shell` keeps Scrapy's own.
-spider_components = {
-    "DOWNLOADER": "researchbot.network.downloader.PoliteDownloader",
-    # Ours has its own handler. The stock ones would also read file: URLs.
-    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "ftps", "http", "https", "s3")),
-    # Each "_BASE" list replaces Scrapy's, leaving the plain setting for spiders and users.
-    "DOWNLOADER_MIDDLEWARES_BASE": {
-        "researchbot.middlewares.scope.ScopeMiddleware": 50,
-        "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": 100,
-        "researchbot.middlewares.guard.AddressGuardMiddleware": 150,
-        "researchbot.middlewares.robots.RobotsMiddleware": 200,
-        "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
-        "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
-        "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 450,
-        "researchbot.middlewares.headers.SourceHeadersMiddleware": 500,
-        "researchbot.middlewares.redirects.RedirectMiddleware": 600,
-        "researchbot.middlewares.render.RenderMiddleware": 610,
-        "researchbot.middlewares.compression.CompressionMiddleware": 620,
-        "researchbot.middlewares.assets.PagesOnlyMiddleware": 630,
-        "researchbot.middlewares.backoff.BackoffMiddleware": 650,
-        "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
-    },
-    "SPIDER_MIDDLEWARES_BASE": {},
-    "EXTENSIONS_BASE": {
-        "scrapy.extensions.corestats.CoreStats": 0,
-        "scrapy.extensions.closespider.CloseSpider": 0,
-        "scrapy.extensions.feedexport.FeedExporter": 0,
-        "researchbot.extensions.report.RunReport": 900,
-    },
-}

@@ -20,14 +20,10 @@ def with_index(
 
     def attempt() -> T:
         with closing(sqlite3.connect(path, timeout=60)) as index:
+            # No write-ahead log: it doesn't work in a data folder that machines share.
+            index.executescript("PRAGMA journal_mode = DELETE; PRAGMA synchronous = OFF")
             if not index.execute("PRAGMA user_version").fetchone()[0]:
-                # SQLite's busy timeout doesn't cover the switch to WAL, so openers take turns.
-                with archive.lock(f"{name}-schema"):
-                    if not index.execute("PRAGMA user_version").fetchone()[0]:
-                        index.executescript(
-                            f"PRAGMA journal_mode = WAL; {schema} PRAGMA user_version = 1"
-                        )
-            index.execute("PRAGMA synchronous = NORMAL")
+                index.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = 1; COMMIT")
             return function(index)
 
     in_use = archive.lock(f"{name}-in-use")

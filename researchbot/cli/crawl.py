@@ -7,7 +7,7 @@ from researchbot.store.folder import Archive
 
 
 @click.command("crawl")
-@click.argument("url")
+@click.argument("url", required=False)
 @click.option("--scope", metavar="path|host|domain", help="How far to go.  [default: path]")
 @click.option("--max-pages", metavar="N", help="Pages in the whole crawl.  [default: 10000]")
 @click.option("--max-pages-per-run", metavar="N", help="Pause after this many pages.")
@@ -16,7 +16,9 @@ from researchbot.store.folder import Archive
 @click.option("--exclude", multiple=True, metavar="GLOB", help="Skip URLs like this.")
 @click.option("--sitemap/--no-sitemap", default=None, help="Read sitemaps.  [default: sitemap]")
 @click.option("--render/--no-render", default=None, help="Run JavaScript in Chromium.")
-@click.option("--force-restart", is_flag=True, help="Start the frontier afresh; keeps evidence.")
+@click.option(
+    "--force-restart", is_flag=True, default=None, help="Start the frontier afresh; keeps evidence."
+)
 @delay_option
 @data_option
 @set_option
@@ -27,6 +29,8 @@ def command(
 
     Run it again to resume a paused crawl, or to refresh a completed one. Options are remembered
     from run to run, except --max-pages-per-run and --force-restart.
+
+    With REDIS_URL and no URL, wait for `redis-cli lpush researchbot:start_urls URL`.
     """
     from researchbot.runtime.launch import launch
 

@@ -8,14 +8,17 @@ from scrapy.crawler import AsyncCrawlerProcess
 
 from researchbot.errors import ResearchbotError, UsageError, describe_os_error
 from researchbot.runtime.launch import drive, run_spider
+from researchbot.runtime.settings_check import check_settings
 from researchbot.spiders.loader import SPIDERS
 from researchbot.text import printable
 
 
 class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        assert isinstance(self.crawler_process, AsyncCrawlerProcess)
         try:
+            assert self.settings is not None
+            check_settings(self.settings)
+            assert isinstance(self.crawler_process, AsyncCrawlerProcess)
             if len(args) != 1 or args[0] not in SPIDERS:
                 raise UsageError(f"name one spider ({', '.join(SPIDERS)}), not {' '.join(args)!r}")
             spider = drive(self.crawler_process, lambda p: run_spider(p, args[0], opts.spargs))

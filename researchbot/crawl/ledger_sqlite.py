@@ -57,7 +57,9 @@ class SqliteLedger(Ledger):
 
     def _open(self) -> None:
         self._db = sqlite3.connect(self._path)
-        # A commit survives the death of the process without waiting for the disk.
+        # A commit survives the death of the process without waiting for the disk. Held by one
+        # process, the log needs no shared memory, which a network file system doesn't have.
+        self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
         self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         version = self._db.execute("PRAGMA user_version").fetchone()[0]
         if version == 0:

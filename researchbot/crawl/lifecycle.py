@@ -19,7 +19,7 @@ from researchbot.errors import ResearchbotError, UsageError
 from researchbot.sources.collection import Source
 from researchbot.sources.options import CrawlOptions
 from researchbot.sources.scope import Scope
-from researchbot.store.files import DamagedError
+from researchbot.store.files import DamagedError, remove_leftovers
 from researchbot.store.folder import Archive
 from researchbot.times import now
 
@@ -175,8 +175,7 @@ class Crawl:
     def _tidy(self) -> None:
         """Remove what a killed run left half made."""
         shutil.rmtree(Evidence(self.archive).staging(self.source.source_hash), ignore_errors=True)
-        for path in self._files.path.parent.glob(".*.tmp"):
-            path.unlink()
+        remove_leftovers(self._files.path.parent)
 
     def recover(self) -> None:
         """Go on after LedgerLostError. The first worker to notice rebuilds it from the text."""

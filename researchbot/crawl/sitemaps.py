@@ -38,7 +38,7 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
         body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
         root = etree.fromstring(body, etree.XMLParser(recover=True, resolve_entities=False))
         if root is None or root.tag.lower().endswith("html"):
-            raise ResearchbotError("it is not XML" if root is None else "it is a web page")
+            raise ResearchbotError("it is not XML")
         listed = list(_pages(root))
         others = [_text(node, "loc") for node in root.iterchildren("{*}sitemap")]
     else:

@@ -8,11 +8,11 @@ from scrapy.http import Request, Response
 
 from researchbot.network.downloader import downloader_of
 from researchbot.network.failures import FetchError, retry_after
+from researchbot.settings import RETRY_HTTP_CODES
 from researchbot.urls import host_of
 
 BUSY_STATUSES = (429, 503)
-PASSING_STATUSES = (*BUSY_STATUSES, 408, 500, 502, 504, 520, 521, 522, 523, 524)
-_CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
+PASSING_STATUSES = tuple(RETRY_HTTP_CODES)
 _MAX_DOUBLINGS = 4
 _LEAST_PAUSE = 0.05
 
@@ -24,6 +24,7 @@ class BackoffMiddleware:
         self._crawler = crawler
         retries = crawler.settings.getint("RETRY_TIMES")
         self._retries = retries if crawler.settings.getbool("RETRY_ENABLED") else 0
+        self._statuses = set(map(int, crawler.settings.getlist("RETRY_HTTP_CODES")))
         self._busy_answers: Counter[str] = Counter()
 
     @classmethod
@@ -31,9 +32,8 @@ class BackoffMiddleware:
         return cls(crawler)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        if response.status == 412 and any(name in request.headers for name in _CONDITIONS):
-            plain = {k: v for k, v in request.headers.items() if k not in _CONDITIONS}
-            return request.replace(headers=plain)
+        if "cached" in response.flags:
+            return response
         host = host_of(request.url)
         if response.status not in BUSY_STATUSES:
             self._busy_answers.pop(host, None)
@@ -48,7 +48,7 @@ class BackoffMiddleware:
             hosts.pause(host, pause)
             if pause > hosts.longest_wait:
                 return response
-        return (response.status in PASSING_STATUSES and self._again(request)) or response
+        return (response.status in self._statuses and self._again(request)) or response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         broke = isinstance(exception, FetchError) and exception.kind in ("connection", "timeout")

@@ -13,6 +13,7 @@ from researchbot.middlewares.guard import SOURCE_META
 from researchbot.network.downloader import downloader_of
 from researchbot.network.failures import FetchError, retry_after
 from researchbot.network.robots_cache import KEEP_SECONDS, RobotsCache
+from researchbot.network.robots_groups import rules_for
 from researchbot.protocols import Running, spider_of
 from researchbot.urls import host_of, origin_of
 
@@ -30,6 +31,7 @@ class RobotsMiddleware:
         self._crawler = crawler
         self._spider = spider_of(crawler, Running)
         self._obey = crawler.settings.getbool("ROBOTSTXT_OBEY")
+        self._token = (crawler.settings["ROBOTSTXT_USER_AGENT"] or PRODUCT_TOKEN).split("/")[0]
         self._cache = RobotsCache(self._spider.archive)
         self._started = time.monotonic()
         self._loads: dict[str, tuple[float, asyncio.Task[Protego | FetchError]]] = {}
@@ -41,7 +43,7 @@ class RobotsMiddleware:
     async def process_request(self, request: Request) -> None:
         if not self._obey or request.meta.get("dont_obey_robotstxt"):
             return
-        if not (await self.rules(request)).can_fetch(request.url, PRODUCT_TOKEN):
+        if not (await self.rules(request)).can_fetch(request.url, "*"):
             raise FetchError("robots", "forbidden by robots.txt")
 
     async def rules(self, request: Request) -> Protego:
@@ -68,8 +70,8 @@ class RobotsMiddleware:
                 return error
             if self._spider.writes:
                 self._cache.put(origin, text)
-        rules = Protego.parse(text)
-        delay = rules.crawl_delay(PRODUCT_TOKEN)
+        rules = rules_for(self._token, text)
+        delay = rules.crawl_delay("*")
         if self._obey and delay and math.isfinite(delay):
             downloader_of(self._crawler).hosts.set_crawl_delay(host_of(origin), delay)
         return rules

@@ -1,6 +1,8 @@
 """A Scrapy response as it may be stored."""
 
-from scrapy.http import Response
+from datetime import UTC, datetime
+
+from scrapy.http import Request, Response
 
 from researchbot.archive.evidence import Capture
 from researchbot.times import now
@@ -13,19 +15,26 @@ def header(response: Response, name: str) -> str | None:
     return None if value is None else value.decode(errors="replace")
 
 
+def is_secret(name: bytes, values: list[bytes], request: Request) -> bool:
+    """Tell whether a header holds a cookie, or one of the source's own headers or an echo of it."""
+    private: dict[str, str] = request.meta.get("private_headers", {})
+    if name.decode(errors="replace").lower() in (*_SECRET, *map(str.lower, private)):
+        return True
+    return any(token.encode() in value for token in private.values() for value in values)
+
+
 def capture_of(response: Response) -> Capture:
-    """Return the response without cookies, or any echo of the source's own headers."""
-    private: dict[str, str] = response.meta.get("private_headers", {})
-    secret = {*_SECRET, *map(str.lower, private)}
-    headers = {}
-    for raw_name, values in response.headers.items():
-        name = raw_name.decode(errors="replace").lower()
-        value = b", ".join(values).decode(errors="replace")
-        if name not in secret and not any(token in value for token in private.values()):
-            headers[name] = value
+    """Return the response without its secrets. One from the HTTP cache keeps its true time."""
+    assert response.request is not None
+    headers = {
+        name.decode(errors="replace").lower(): b", ".join(values).decode(errors="replace")
+        for name, values in response.headers.items()
+        if not is_secret(name, values, response.request)
+    }
+    cached_at = "cached" in response.flags and response.meta.get("cache_timestamp")
     return Capture(
         url=response.url,
-        fetched_at=now(),
+        fetched_at=datetime.fromtimestamp(cached_at, UTC) if cached_at else now(),
         status=response.status,
         headers=headers,
         body=response.body,

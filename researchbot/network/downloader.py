@@ -1,6 +1,8 @@
 """The downloader: Scrapy's middleware chain, our politeness, and a prompt stop."""
 
 import asyncio
+import logging
+import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +14,7 @@ from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.httpobj import urlparse_cached
 from twisted.internet.defer import Deferred
 
+from researchbot import compat
 from researchbot.errors import ResearchbotError
 from researchbot.network.addresses import Addresses
 from researchbot.network.clocks import FileClock, HostClock
@@ -22,9 +25,11 @@ from researchbot.protocols import Running, spider_of
 if TYPE_CHECKING:
     from researchbot.network.handler import HttpHandler
 
+logger = logging.getLogger(__name__)
+
 
 class PoliteDownloader(Downloader):
-    """Replaces Scrapy's download slots, which forget a host's delay and can't be interrupted.
+    """Replaces the queues of Scrapy's slots, which no other process sees and nothing interrupts.
 
     Every failure leaves here as a FetchError.
     """
@@ -39,7 +44,7 @@ class PoliteDownloader(Downloader):
     @cached_property
     def hosts(self) -> Hosts:
         longest_wait = self.settings.getfloat("MAX_HOST_WAIT")
-        return Hosts(self._delay, longest_wait, self._shared_clock())
+        return Hosts(longest_wait, self._shared_clock())
 
     def _shared_clock(self) -> HostClock | None:
         """Return the politeness clock that this run shares with other processes."""
@@ -73,22 +78,38 @@ class PoliteDownloader(Downloader):
             self._spider.fail(error)
             raise FetchError("stopped", "the run failed") from None
         except Exception as error:
-            raise as_fetch_error(error) from None
+            failure = as_fetch_error(error)
+            if failure.kind == "invalid" and not isinstance(error, (FetchError, ValueError)):
+                logger.exception("A downloader middleware failed")
+                self._spider.fail(error)
+            raise failure from None
         finally:
             self.active.remove(request)
 
     async def _transfer(self, request: Request) -> Response:
-        async with self.hosts.turn(urlparse_cached(request).hostname or ""), self._connections:
-            try:
-                response = await self._handler.download_request(request)
-            except ResearchbotError:
-                raise
-            except Exception as error:
-                raise as_fetch_error(error) from None
-        self.signals.send_catch_log(
-            signals.response_downloaded, response=response, request=request, spider=self._spider
-        )
-        return response
+        slot, host = compat.slot_of(self, request), urlparse_cached(request).hostname or ""
+        slot.active.add(request)
+        self._send(signals.request_reached_downloader, request=request)
+        try:
+            async with self.hosts.turn(host, slot), self._connections:
+                response = await self._download_now(request)
+            self._send(signals.response_downloaded, response=response, request=request)
+            return response
+        finally:
+            slot.active.discard(request)
+            slot.lastseen = time.monotonic()
+            self._send(signals.request_left_downloader, request=request)
+
+    async def _download_now(self, request: Request) -> Response:
+        try:
+            return await self._handler.download_request(request)
+        except ResearchbotError:
+            raise
+        except Exception as error:
+            raise as_fetch_error(error) from None
+
+    def _send(self, signal: object, **about: Any) -> None:
+        self.signals.send_catch_log(signal, spider=self._spider, **about)
 
 
 def downloader_of(crawler: Crawler) -> PoliteDownloader:

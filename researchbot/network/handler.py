@@ -52,9 +52,8 @@ class HttpHandler(SessionHandler):
         super().__init__(crawler, _Resolver(addresses), self._tls)
 
     async def download_request(self, request: Request) -> Response:
-        if self._needs_authorities and "https://" in request.url[:8] + request.meta.get(
-            "proxy", ""
-        ):
+        hops = (request.url, request.meta.get("proxy") or "")
+        if self._needs_authorities and any(url.startswith("https://") for url in hops):
             self._load_authorities()
         # aiohttp would turn %28 into "(", and some servers tell them apart. It may resolve "..".
         request.meta["verbatim_url"] = not _DOT_SEGMENT.search(request.url)

@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from scrapy.core.downloader import Slot
+
 from researchbot.network.clocks import HostClock
 from researchbot.network.failures import FetchError
 
@@ -17,6 +19,9 @@ _LONGEST_SHARED_PAUSE = 24 * 3600
 @dataclass
 class _Host:
     queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    slot: Slot | None = None
+    """Scrapy's record of the host, whose delay AutoThrottle may change at any time."""
+    places: asyncio.Semaphore | None = None
     crawl_delay: float = 0
     last_answer: float = float("-inf")
     not_before: float = 0
@@ -29,19 +34,18 @@ class Hosts:
     start, a slow connection followed by a quick one would reach the server too close together.
     """
 
-    def __init__(self, delay: float, longest_wait: float, clock: HostClock | None) -> None:
-        self.delay = delay
+    def __init__(self, longest_wait: float, clock: HostClock | None) -> None:
         self.longest_wait = longest_wait
         self._clock = clock
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
 
     def set_crawl_delay(self, name: str, seconds: float) -> None:
         host = self._hosts[name]
-        if seconds > max(host.crawl_delay, self.delay):
-            host.crawl_delay = seconds
+        host.crawl_delay = max(host.crawl_delay, seconds)
 
     def delay_of(self, name: str) -> float:
-        return self._hosts[name].crawl_delay or self.delay
+        host = self._hosts[name]
+        return max(host.crawl_delay, host.slot.download_delay() if host.slot else 0)
 
     def pause(self, name: str, seconds: float) -> None:
         """Send the host nothing for this long."""
@@ -51,36 +55,26 @@ class Hosts:
             self._clock.pause(name, min(seconds, _LONGEST_SHARED_PAUSE))
 
     @asynccontextmanager
-    async def turn(self, name: str) -> AsyncIterator[None]:
+    async def turn(self, name: str, slot: Slot) -> AsyncIterator[None]:
         host = self._hosts[name]
-        if not self.delay_of(name):
-            await self._wait(name, host)
+        host.slot = slot
+        host.places = host.places or asyncio.Semaphore(slot.concurrency or 1_000)
+        clock = self._clock if self.delay_of(name) else None
+        async with host.queue if self.delay_of(name) else host.places:
+            delay = self.delay_of(name)
+            while (wait := max(host.not_before, host.last_answer + delay) - time.monotonic()) > 0:
+                await self._sleep(name, wait, slot)
+            while clock is not None and (wait := clock.take(name)):
+                await self._sleep(name, wait, slot)
             try:
                 yield
             finally:
                 host.last_answer = time.monotonic()
-            return
-        async with host.queue:
-            await self._wait(name, host)
-            while self._clock is not None and (wait := self._clock.take(name)):
-                await self._sleep(name, wait)
-            try:
-                yield
-            finally:
-                host.last_answer = time.monotonic()
-                if self._clock is not None:
-                    self._clock.give_back(name, min(self.delay_of(name), self.longest_wait))
+                if clock is not None:
+                    clock.give_back(name, min(self.delay_of(name), self.longest_wait))
 
-    async def _wait(self, name: str, host: _Host) -> None:
-        while True:
-            due = max(host.not_before, host.last_answer + self.delay_of(name))
-            wait = due - time.monotonic()
-            if wait <= 0:
-                return
-            await self._sleep(name, wait)
-
-    async def _sleep(self, name: str, wait: float) -> None:
-        if wait > max(self.longest_wait, self.delay) + 1:
+    async def _sleep(self, name: str, wait: float, slot: Slot) -> None:
+        if wait > max(self.longest_wait, slot.delay * (1 + slot.jitter)) + 1:
             reason = f"{name} asks for a wait of {wait:,.0f} s, which is over MAX_HOST_WAIT"
             raise FetchError("busy", reason, timedelta(seconds=wait))
         await asyncio.sleep(wait)

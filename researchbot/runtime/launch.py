@@ -8,7 +8,8 @@ from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 from scrapy.settings import Settings
 
 from researchbot import compat
-from researchbot.errors import ResearchbotError
+from researchbot.errors import ResearchbotError, UsageError
+from researchbot.runtime.settings_check import check_settings
 
 if TYPE_CHECKING:
     from researchbot.runtime.spider import BaseSpider
@@ -20,7 +21,11 @@ def project_settings(overrides: Mapping[str, Any] | None = None) -> Settings:
     """Return our settings, from any working folder. Overrides count as `-s` options."""
     settings = Settings()
     settings.setmodule("researchbot.settings", priority="project")
-    settings.setdict(dict(overrides or {}), priority="cmdline")
+    for name, value in (overrides or {}).items():
+        try:
+            settings.set(name, value, priority="cmdline")
+        except (ValueError, TypeError, AttributeError):  # A setting that is a mapping is JSON.
+            raise UsageError(f'{name} must be a mapping, such as {{"a.B": 500}}') from None
     return settings
 
 
@@ -63,6 +68,7 @@ def launch(
     spider: "str | type[BaseSpider]", arguments: Mapping[str, Any], settings: Settings
 ) -> Any:
     """Run one spider as this process's only job, and return it."""
+    check_settings(settings)
     return drive(
         AsyncCrawlerProcess(settings), lambda runner: run_spider(runner, spider, arguments)
     )

@@ -9,22 +9,18 @@ from pydantic import BaseModel, ValidationError
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from researchbot import compat
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid, describe_os_error
 from researchbot.network.failures import FetchError
 from researchbot.reading import require_converter
+from researchbot.runtime.components import Components, install
 from researchbot.runtime.settings_check import check_settings
-from researchbot.settings import spider_components
 from researchbot.sources.collection import Source
 from researchbot.sources.scope import Scope
 from researchbot.store.folder import Archive
 from researchbot.workers import Workers
-
-FIRST = -1_000
-"""The place of our pipelines: a user's get only what is stored already, and can't hinder it."""
 
 _STOP_POLL_SECONDS = 0.1
 
@@ -38,8 +34,8 @@ class BaseSpider(Spider):
 
     Arguments: ClassVar[type[BaseModel]]
     args: Any
-    components: ClassVar[dict[str, dict[Any, int | None]]] = {}
-    """By setting, such as EXTENSIONS, what must stay when a user gives that setting."""
+    components: ClassVar[Components] = {}
+    """The spider's own, which stay when a user sets ITEM_PIPELINES or EXTENSIONS."""
     writes = True
     """False for a run that must leave the data folder as it is."""
     writes_records = False
@@ -72,16 +68,9 @@ class BaseSpider(Spider):
         crawler.signals.connect(self._note_item_error, signals.item_error)
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        settings.setdict(spider_components, priority="project")
-        super().update_settings(settings)
-
-    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
         spider = cls(crawler, **arguments)
-        for name, ours in spider.components.items():
-            base = crawler.settings.getdict(f"{name}_BASE")
-            crawler.settings.set(f"{name}_BASE", base | ours, "cmdline")
+        install(crawler.settings, spider.components)
         spider.prepare()
         return spider
 
@@ -89,7 +78,7 @@ class BaseSpider(Spider):
         """Check and open what the run needs. No component exists yet; settings can still change."""
 
     def run(self) -> AsyncIterator[Any]:
-        """Yield the run's requests and items."""
+        """Yield the run's items."""
         raise NotImplementedError
 
     async def finish(self) -> None:
@@ -101,13 +90,32 @@ class BaseSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         try:
-            async for result in self.run():
-                yield result
+            async for item in self.run():
+                if not self.settings["SPIDER_MIDDLEWARES"]:
+                    yield item
+                    continue
+                async for result in await self._past_spider_middlewares(item):
+                    yield result
         except (ResearchbotError, OSError) as error:
             self.fail(error)
         except FetchError:
             if not self.stopping:
                 raise
+
+    async def _past_spider_middlewares(self, item: Any) -> AsyncIterator[Any]:
+        """Scrapy shows them only what a callback returns, and `run` is none."""
+
+        async def callback(*_: Any) -> list[Any]:
+            return [item]
+
+        request = Request(self.url_of(item))
+        return await self.crawler.engine.scraper.spidermw.scrape_response_async(
+            callback, Response(request.url, request=request), request
+        )
+
+    def url_of(self, item: Any) -> str:
+        """Return the page that one of `run`'s items is about."""
+        return item["_url"]
 
     def request(self, url: str, source: Source, **options: Any) -> Request:
         """Make a request on behalf of a source, which need not be registered.

@@ -1,4 +1,8 @@
-"""Changing some keys of a YAML mapping, leaving its comments, order and other keys as they are."""
+"""Changing some keys of a YAML mapping, leaving its comments, order and other keys as they are.
+
+ruamel.yaml keeps comments too, but rewrites indentation, line ends and the spelling of values that
+were not touched, and takes twenty times as long. Every check of every source makes an edit.
+"""
 
 import json
 from typing import Any

@@ -25,7 +25,8 @@ from researchbot.agents.web import SpiderWeb
 from researchbot.errors import ResearchbotError, UsageError
 from researchbot.extensions.appending import AppendingStorage
 from researchbot.extensions.feeds import RecordFeeds, check_feeds
-from researchbot.runtime.spider import FIRST, BaseSpider
+from researchbot.runtime.components import FIRST
+from researchbot.runtime.spider import BaseSpider
 
 _HEARTBEAT_SECONDS = 0.2
 _OBJECTS_PER_COLLECTION = 50_000

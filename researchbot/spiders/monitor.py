@@ -3,7 +3,7 @@
 import resource
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -15,9 +15,11 @@ from researchbot.monitoring.rounds import Round, acquired, acquisition_news
 from researchbot.monitoring.session import Session
 from researchbot.monitoring.summary import problem_text, summarize
 from researchbot.notify.texts import initial_key
-from researchbot.runtime.spider import FIRST, BaseSpider
+from researchbot.runtime.components import FIRST
+from researchbot.runtime.spider import BaseSpider
 from researchbot.sources.collection import Source, Sources
 from researchbot.sources.options import AnyCase
+from researchbot.sources.scope import Scope
 from researchbot.urls import typed_url
 
 _LANES_WITHOUT_DELAY = 8
@@ -50,6 +52,8 @@ class MonitorSpider(BaseSpider):
 
     def prepare(self) -> None:
         args = self.args
+        if self.settings.getbool("HTTPCACHE_ENABLED"):
+            raise UsageError("HTTPCACHE_ENABLED would hide changes: a check must ask the site")
         self.archive.require()
         self.writes = not args.dry_run
         mission = load_mission(args.mission) if args.mission else None
@@ -86,6 +90,15 @@ class MonitorSpider(BaseSpider):
         lanes = 1 if self.settings.getfloat("DOWNLOAD_DELAY") else _LANES_WITHOUT_DELAY
         async for finding in Round(session, due, lanes).findings():
             yield finding
+
+    def url_of(self, item: Finding) -> str:
+        return item.source.url
+
+    def terms_for(self, url: str) -> dict[str, Any] | None:
+        for source in self.session.sources:
+            if url in (scope := Scope(source.url, source.scope or "host")):
+                return self.terms(source, scope)
+        return None
 
     def _select(self) -> tuple[list[Source], list[Source]]:
         session, args = self.session, self.args

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from researchbot.crawl.recording import Download
@@ -14,7 +15,8 @@ from researchbot.errors import ResearchbotError
 from researchbot.middlewares.redirects import redirect_target
 from researchbot.network.captures import capture_of
 from researchbot.network.failures import as_fetch_error
-from researchbot.runtime.spider import FIRST, BaseSpider
+from researchbot.runtime.components import FIRST
+from researchbot.runtime.spider import BaseSpider
 from researchbot.sources.collection import Sources
 from researchbot.sources.model import Source
 from researchbot.sources.options import CrawlChoices, PageLimit
@@ -37,6 +39,14 @@ class SiteCrawlSpider(BaseSpider):
         "EXTENSIONS": {"researchbot.extensions.progress.ProgressDisplay": 500},
     }
     follows_links = True
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Any:
+        if "url" not in arguments and crawler.settings["REDIS_URL"]:
+            from researchbot.spiders.waiting import WaitingSpider
+
+            return WaitingSpider.from_crawler(crawler, **arguments)
+        return super().from_crawler(crawler, **arguments)
 
     def prepare(self) -> None:
         args = self.args

@@ -4,7 +4,7 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -39,16 +39,35 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
-        with temporary.open("wb") as file:
+        with _open_locked(temporary) as file:
             yield file
+            file.flush()
             if durable:
-                file.flush()
                 os.fsync(file.fileno())
-        temporary.replace(path)
+            temporary.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _open_locked(path: Path) -> IO[bytes]:
+    """The lock tells a file that is being written from one that a killed run left."""
+    while True:
+        file = path.open("wb")
+        with suppress(OSError):  # An export may go to a file system without locks.
+            fcntl.flock(file, fcntl.LOCK_EX)
+        if os.fstat(file.fileno()).st_nlink:
+            return file
+        file.close()  # It was taken for a leftover before it had its lock.
+
+
+def remove_leftovers(folder: Path, *, deep: bool = False) -> None:
+    """Delete the temporary files of writers that were killed."""
+    for path in folder.glob("**/.*.tmp" if deep else ".*.tmp"):
+        with suppress(OSError), path.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            path.unlink()
 
 
 def write_atomic(path: Path, content: bytes | str, *, durable: bool = True) -> None:
@@ -99,9 +118,11 @@ class Lock:
 
     def is_held(self) -> bool:
         """Tell whether anyone holds the lock, creating no file."""
+        # NFS gives an exclusive lock only to a writer. A reader can still see a sole holder.
+        may_write = os.access(self.path, os.W_OK)
         try:
-            with self.path.open("rb") as file:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            with self.path.open("r+b" if may_write else "rb") as file:
+                fcntl.flock(file, (fcntl.LOCK_EX if may_write else fcntl.LOCK_SH) | fcntl.LOCK_NB)
         except BlockingIOError:
             return True
         except FileNotFoundError:

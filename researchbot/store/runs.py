@@ -3,11 +3,12 @@
 import os
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from researchbot.store.files import Lock, write_atomic
+from researchbot.store.files import Lock, remove_leftovers, write_atomic
 from researchbot.store.folder import Archive
 
 RUNS_KEPT = 200
@@ -35,6 +36,7 @@ class RunRecord:
         self._alive = Lock(self._path.with_suffix(".lock"))
         self._alive.acquire(timeout=1)
         self._save()
+        _tidy(archive, folder)
         for old in sorted(folder.glob("*.json"))[:-RUNS_KEPT]:
             if not Lock(old.with_suffix(".lock")).is_held():
                 old.unlink(missing_ok=True)
@@ -49,6 +51,18 @@ class RunRecord:
 
     def _save(self) -> None:
         write_atomic(self._path, self.run.model_dump_json(indent=2), durable=False)
+
+
+def _tidy(archive: Archive, runs: Path) -> None:
+    """Remove what killed writers left. Walking every folder is worth it only after a killed run."""
+    for folder in (archive.root, archive.sources, archive.issues, runs):
+        remove_leftovers(folder)
+    locks = (lock for lock in runs.glob("*.lock") if lock.with_suffix(".json").exists())
+    if killed := [lock for lock in locks if not Lock(lock).is_held()]:
+        for folder in (archive.sources.parent, archive.agents, archive.cache):
+            remove_leftovers(folder, deep=True)
+        for lock in killed:
+            lock.unlink(missing_ok=True)
 
 
 def recent_runs(archive: Archive, limit: int = 10) -> list[Run]:

@@ -1,4 +1,9 @@
-"""The parent's side of the worker processes."""
+"""The parent's side of the worker processes.
+
+pebble has such a pool, but starts it through multiprocessing. Forked workers would hold on to the
+run's locks, and spawned ones run the main script again, which breaks a program that calls the
+toolkit without an `if __name__` guard.
+"""
 
 import asyncio
 import atexit

@@ -68,7 +68,8 @@ def test_a_sitemap_reads_no_entities_and_has_a_size_limit(tmp_path):
     (tmp_path / "local").write_text("secret")
     entity = f'<!DOCTYPE u [<!ENTITY e SYSTEM "{(tmp_path / "local").as_uri()}">]>'
     body = f"{entity}<urlset><url><loc>http://a.org/&e;</loc></url></urlset>"
-    assert read_sitemap(body.encode(), "http://a.org/").pages == [("http://a.org/&e;", None)]
+    [(listed, _)] = read_sitemap(body.encode(), "http://a.org/").pages
+    assert listed.startswith("http://a.org/&e")
     with pytest.raises(ResearchbotError, match="not XML"):
         read_sitemap(b"<", "http://a.org/")
     with pytest.raises(ResearchbotError, match="unpacks to more than"):

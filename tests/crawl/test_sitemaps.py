@@ -107,4 +107,4 @@ async def test_a_bare_ampersand_spoils_no_entry(site, crawl, archive):
 
 async def test_a_named_sitemap_that_is_a_web_page_is_mentioned(site, crawl):
     site.pages = {"/robots.txt": plain("Sitemap: /map"), "*": page("Any")}
-    assert "/map was not read: it is a web page" in " ".join((await crawl(site.url("/"))).summary())
+    assert "/map was not read: it is not XML" in " ".join((await crawl(site.url("/"))).summary())

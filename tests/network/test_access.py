@@ -147,3 +147,11 @@ async def test_a_public_name_cant_turn_private_during_a_run(resolver, monkeypatc
 )
 def test_addresses_are_classified_by_the_least_public(found, reach):
     assert addresses.reach_of(found) == reach
+
+
+@pytest.mark.parametrize("entry", ["127.0.0.1:{port}", "10.0.0.0/8, 127.0.0.0/8", "*"])
+async def test_no_proxy_takes_a_port_or_a_range(web, site, crawl, monkeypatch, entry):
+    site.pages = {"/": page("Home")}
+    monkeypatch.setenv("no_proxy", entry.format(port=site.port))
+    await crawl(site.url("/"))
+    assert (site.paths, web.hits) == (["/"], [])

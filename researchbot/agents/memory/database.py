@@ -90,11 +90,12 @@ class Database:
         def version() -> int:
             return connection.execute("PRAGMA user_version").fetchone()[0]
 
-        # SQLite's busy timeout doesn't cover the switch to WAL, so openers take turns.
+        # SQLite's busy timeout doesn't cover a change of journal, so openers take turns.
         with self.archive.lock("agents"):
             require_known_format(version(), self.path)
+            # No write-ahead log: it doesn't work in a data folder that machines share.
+            connection.execute("PRAGMA journal_mode = DELETE")
             if not version():
-                connection.execute("PRAGMA journal_mode = WAL")
                 connection.executescript(_SCHEMA)
         connection.execute("PRAGMA synchronous = NORMAL")
 
