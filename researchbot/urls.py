@@ -4,6 +4,7 @@ import hashlib
 import re
 from functools import cache, lru_cache
 from ipaddress import ip_address
+from string import punctuation
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
@@ -34,6 +35,7 @@ _UNRESERVED = re.compile(r"[\w~-]", re.ASCII)
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))")
 _HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63})*\.?|[0-9a-f:.]+")
 _QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
+_ROUTE = re.compile(r"#[/!][^#]*")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -43,7 +45,7 @@ def resolve(base: str, reference: str, encoding: str = "utf-8") -> str:
     `encoding` is that of the page that holds the reference, in which its query is sent.
     """
     if not encoding.startswith("utf") and (parts := _QUERY.fullmatch(reference)):
-        query = _BEYOND_ASCII.sub(lambda text: encoded(text[0], encoding), parts[2])
+        query = _BEYOND_ASCII.sub(lambda text: _encoded(text[0], encoding), parts[2])
         reference = parts[1] + query + parts[3]
     try:
         return join_url(base, reference)
@@ -57,14 +59,23 @@ def web_url(base: str, reference: str) -> str:
     return url if url.startswith(WEB) else ""
 
 
-def encoded(text: str, encoding: str) -> str:
+def route_of(url: str) -> str:
+    """Return the fragment if it names a page of an app, as `#/fees` and `#!fees` do, or else ""."""
+    route = _ROUTE.match(url, max(url.find("#"), 0))
+    return route[0] if route and route[0].strip("#!/") else ""
+
+
+def _encoded(text: str, encoding: str) -> str:
     """Percent-encode a part of a query, as a page in this encoding does."""
-    return quote(text, "", "utf-8" if encoding.startswith("utf") else encoding, "xmlcharrefreplace")
+    return quote(text, "", encoding, "xmlcharrefreplace")
 
 
 def typed_url(text: str) -> str:
-    """Check a URL that a person typed, and add the scheme if it was left out."""
-    url = text.strip().partition("#")[0]
+    """Check a URL that a person typed, and add the scheme if it was left out.
+
+    Of a fragment, only a route is kept.
+    """
+    url = text.strip().partition("#")[0] + route_of(text.strip())
     if len(url) > MAX_URL_LENGTH:
         raise UsageError(f"the URL is longer than {MAX_URL_LENGTH:,} characters")
     try:
@@ -93,8 +104,11 @@ def typed_url(text: str) -> str:
 def url_key(url: str) -> str:
     """Return the URL without its fragment, default port, query order and tracking parameters.
 
-    Raise ValueError if it is malformed.
+    A route is kept. Raise ValueError if it is malformed.
     """
+    if "#" in url:
+        route = _ESCAPE.sub(_normal_escape, quote(route_of(url), punctuation)).removesuffix("/")
+        return url_key(url.partition("#")[0]) + route
     plain = url.isascii() and _ALREADY_SAFE.fullmatch(url)
     parts = urlsplit(url if plain else _ESCAPE.sub(_normal_escape, safe_url_string(url)))
     host = parts.hostname or ""

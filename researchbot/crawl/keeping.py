@@ -7,7 +7,15 @@ from researchbot.archive.evidence import Capture, Evidence, sha256
 from researchbot.archive.registry import StoredLink, Version
 from researchbot.changes import Rules, compare
 from researchbot.crawl.traps import Likeness, likeness
-from researchbot.reading import READER_VERSION, Page, ReadOptions, UnreadableError, read_page
+from researchbot.reading import (
+    READER_VERSION,
+    Page,
+    ReadOptions,
+    UnreadableError,
+    parse_html,
+    read_page,
+)
+from researchbot.reading.routes import route_links
 from researchbot.store.folder import Archive
 from researchbot.store.serials import next_serial
 
@@ -88,7 +96,10 @@ class Keeper:
         return None
 
     def _read(self, capture: Capture, *, blocks: bool) -> Page:
-        return read_page(capture.body, capture.headers, capture.url, self.options, blocks=blocks)
+        page = read_page(capture.body, capture.headers, capture.url, self.options, blocks=blocks)
+        if capture.rendered:
+            page.links += route_links(parse_html(capture.body, capture.headers), capture.url)
+        return page
 
     def _reread(self, stored: Capture) -> Page | None:
         try:

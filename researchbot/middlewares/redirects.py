@@ -9,7 +9,7 @@ from scrapy.http import Request, Response
 
 from researchbot.compat import PROXY_META
 from researchbot.network.failures import FetchError
-from researchbot.urls import MAX_URL_LENGTH, WEB, resolve, url_key
+from researchbot.urls import MAX_URL_LENGTH, WEB, resolve, route_of, url_key
 
 REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 
@@ -20,7 +20,10 @@ def redirect_target(response: Response) -> str | None:
     if response.status not in REDIRECT_STATUSES or not location:
         return None
     # A browser passes on the header's bytes, whatever their encoding.
-    target = resolve(response.url, quote(location, punctuation + " ")).partition("#")[0]
+    moved = resolve(response.url, quote(location, punctuation + " "))
+    target = moved.partition("#")[0]
+    if target and (route := route_of(response.url)):
+        target += route_of(moved) if "#" in moved else route
     try:
         if not target:
             raise ValueError(location)

@@ -69,8 +69,9 @@ class RenderMiddleware:
             return await self._load(wish, request, hosts)
 
         dom = await self._browser.render(response.url, answer)
-        if moves and url_key(moves[0]) != url_key(response.url):
-            return Response(response.url, status=302, headers={"Location": moves[0]})
+        if moves and url_key(moves[0]) != url_key(response.url.partition("#")[0]):
+            # The empty fragment keeps the page's route from being carried along.
+            return Response(response.url, status=302, headers={"Location": f"{moves[0]}#"})
         headers = response.headers.copy()
         headers["Content-Type"] = "text/html; charset=utf-8"
         headers.pop("Content-Length", None)

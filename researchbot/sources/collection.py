@@ -17,7 +17,7 @@ from researchbot.store.files import (
 )
 from researchbot.store.folder import Archive
 from researchbot.times import now
-from researchbot.urls import source_hash, typed_url, url_key
+from researchbot.urls import route_of, source_hash, typed_url, url_key
 
 __all__ = ["KEYS", "Frequency", "Source", "Sources", "read_source"]
 
@@ -56,7 +56,7 @@ class Sources:
         return distinct, errors
 
     def find(self, url: str) -> Source | None:
-        """Return the source registered with any spelling or alias of this URL."""
+        """Return the source registered with any spelling or alias of this URL, or of its app."""
         key = url_key(url)
         own_file = self._archive.sources / f"{source_hash(url)}.yaml"
         if own_file.exists() and _keys_in(own_file)[:1] == (key,):
@@ -64,7 +64,9 @@ class Sources:
         matches = [path for path in self._paths() if key in _keys_in(path)]
         if matches:
             return read_source(min(matches, key=lambda path: _keys_in(path)[0] != key))
-        return read_source(own_file) if own_file.exists() else None
+        if own_file.exists():
+            return read_source(own_file)
+        return self.find(url.partition("#")[0]) if route_of(url) else None
 
     def require(self, name: str) -> Source:
         """Return the source with this URL, source hash, name or file name."""

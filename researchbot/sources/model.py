@@ -105,7 +105,8 @@ class Source(CrawlChoices):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         try:
-            self.url = typed_url(self.url)
+            # Without its scripts, every route of an app is the same page.
+            self.url = typed_url(self.url if self.render else self.url.partition("#")[0])
             self.aliases = [typed_url(alias) for alias in self.aliases]
             self.read_options()
             self.rules()
