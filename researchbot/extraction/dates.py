@@ -48,6 +48,10 @@ _FOREIGN = re.compile(rf"\b\d\d?(?:\.|er|º)? (?:de )?[^\W\d]{{3,12}}\.?,? (?:de
 _EASTERN = re.compile(rf"({_YEAR}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _PARTIAL = re.compile(rf"{_YEAR}(?:-(?:0[1-9]|1[0-2]))?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)[-/](\d\d?)[-/]\d\d")
+_TWO_NUMBERS = re.compile(r"\d\D{1,24}\d")
+_WEEKDAY_BEFORE = re.compile(rf"\b{_WEEKDAY}$", re.IGNORECASE)
+_TIME_AFTER = re.compile(r"(?i)(?:,? |T)\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?|Z)?")
+_RUNS_ON = re.compile(r"[-/][A-Za-z]")
 _FIRST_OF_MONTH = datetime.fromisoformat("2000-01-01")
 
 _orders: WeakKeyDictionary[Document, set[bool]] = WeakKeyDictionary()
@@ -85,6 +89,19 @@ def read_date(text: str, document: Document | None = None) -> tuple[str, float] 
     except (ValueError, OverflowError):
         return None
     return found.date().isoformat()[: 7 if match["month"] else 10], certainty
+
+
+def date_span(text: str) -> tuple[int, int] | None:
+    """Where a text has the form of a date with a day. Far quicker than reading it."""
+    if not _TWO_NUMBERS.search(text):
+        return None
+    match = DATE.search(text)
+    if match and not match["month"] and not _RUNS_ON.match(text, match.end()):
+        weekday = _WEEKDAY_BEFORE.search(text, max(0, match.start() - 12), match.start())
+        time = _TIME_AFTER.match(text, match.end())
+        return (weekday or match).start(), (time or match).end()
+    match = _EASTERN.search(text) or _FOREIGN.search(text) or _SHORT_DOTTED.fullmatch(text)
+    return match.span() if match else None
 
 
 def _first_day(span: re.Match[str], document: Document | None) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 import random
+from urllib.parse import quote
 
 import pytest
 
@@ -54,7 +55,9 @@ def test_one_example_teaches_every_card_on_every_page(style):
 
 def test_each_record_links_to_its_own_page():
     records = run(listing("list"), "name, price, url", records="many").records
-    assert [record.link for record in records] == [f"https://shop.example/{n}" for n, _ in THINGS]
+    assert [record.link for record in records] == [
+        f"https://shop.example/{quote(n)}" for n, _ in THINGS
+    ]
     assert [record.values["url"] for record in records] == [record.link for record in records]
 
 
@@ -157,7 +160,7 @@ def test_a_redesigned_list_is_learned_again_from_a_record_it_had():
 @pytest.mark.parametrize(
     ("html", "records", "names"),
     [
-        (listing("list"), "many", ["name", "price"]),
+        (listing("list"), "many", ["name", "price", "url"]),
         (listing("table"), "many", ["item", "cost"]),
         (
             "<h1>Oak</h1><p>$5</p><dl><dt>Leaf shape<dd>lobed</dl>",
@@ -187,4 +190,4 @@ def test_a_table_among_prose_gives_the_proposed_fields():
 def test_a_small_table_does_not_displace_a_list_of_products():
     card = "<div class=card><h2><a href=/{0}>Shirt {0}</a></h2><p class=price>${0}.50</p></div>"
     html = "".join(card.format(number) for number in range(1, 13)) + SIZES
-    assert list(propose_fields(page(html), "many")) == ["name", "price"]
+    assert list(propose_fields(page(html), "many")) == ["name", "price", "url"]

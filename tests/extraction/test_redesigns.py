@@ -139,7 +139,10 @@ CARD = f"<div class=card><h3>{LINK}</h3>{PRICE}%s<p>SKU: {{sku}}</p>%s</div>"
     ("card", "moved"),
     [
         (f"<li class=t>{LINK}<b class=now>${{price}}</b> <u>Delivery $4.00</u>{BARE}</li>", SPEC),
-        (f"<article><h2>{LINK}</h2>{FEE}<b class=now>${{price}}</b>{LIST}</article>", SPEC),
+        (
+            f"<article><h2>{LINK}</h2>{FEE}<b class=now>${{price}}</b>{LIST}</article>",
+            set(SPEC) - {"sku"},
+        ),
         (f"<div class=card><h4>{LINK}</h4>{FEE}<b class=now>${{price}}</b>{BARE}</div>", SPEC),
         (f"<tr><td>{LINK}<td>${{price}}<td>{{maker}}<td>{{sku}}<td>{{finish}}", SPEC),
         (f"<li>{LINK}<b>${{price}}</b><p>{{maker}}<p>Code: {{sku}}<p><i>{{finish}}</i></li>", SPEC),

@@ -1,14 +1,14 @@
 """A page parsed once into the shape that every method reads: elements over a list of texts."""
 
 import gc
-import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from researchbot.extraction.dom.nodes import Element, Text
+from researchbot.extraction.phrases import phrase_pattern
 from researchbot.extraction.words import caption_key, words
 from researchbot.reading import parse_html
 from researchbot.reading.links import Resolver, page_resolver
@@ -23,10 +23,7 @@ INLINE = frozenset(
 STYLING = frozenset({"b", "i", "em", "strong", "sub", "sup", "abbr", "code", "mark", "wbr"})
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _HEADLINE_WEIGHTS = {"h1": 0.5, "h2": 0.05, "h3": 0.0}
-_OTHER_THINGS = re.compile(
-    r"(?i)\b(?:related|similar|recommended|also (?:like|bought|viewed|need)|recently viewed"
-    r"|bought together|more (?:from|like)|other (?:products|items)|best ?sellers)\b"
-)
+_OTHER_THINGS = phrase_pattern("related")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff\u00ad"))
 
 
@@ -89,15 +86,8 @@ class Document:
             node = node.next
 
     def join(self, start: int, end: int) -> str:
-        """The texts from `start` up to `end`, spaced as a browser shows them."""
-        parts: list[str] = []
-        last = None
-        for text in self.texts[start:end]:
-            if last and (text.spaced or text.line != last.line or _are_apart(last, text)):
-                parts.append(" ")
-            parts.append(text.text)
-            last = text
-        return "".join(parts)
+        """The texts from `start` up to `end`."""
+        return joined(self.texts[start:end])
 
     def text_of(self, element: Element) -> str:
         return self.join(element.start, element.end)
@@ -191,6 +181,18 @@ class Document:
     @cached_property
     def resolver(self) -> Resolver:
         return page_resolver(self.tree, self.url)
+
+
+def joined(texts: Iterable[Text]) -> str:
+    """The texts, spaced as a browser shows them."""
+    parts: list[str] = []
+    last = None
+    for text in texts:
+        if last and (text.spaced or text.line != last.line or _are_apart(last, text)):
+            parts.append(" ")
+        parts.append(text.text)
+        last = text
+    return "".join(parts)
 
 
 def _are_apart(first: Text, second: Text) -> bool:

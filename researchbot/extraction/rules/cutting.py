@@ -32,7 +32,7 @@ def read_spot(region: Region, locator: Locator, spot: Spot, target: Target) -> s
         )
         if is_known and raw and caption_strength(document, document.texts[spot.start]) > 0.8:
             return None
-    raw = _cut(raw or "", locator)
+    raw = cut_out(raw or "", locator)
     return raw if raw and read_value(raw, target.type, document) else None
 
 
@@ -50,7 +50,7 @@ def _with_styling(region: Region, spot: Spot) -> str:
     return document.join(spot.start, spot.end)
 
 
-def _cut(text: str, locator: Locator) -> str | None:
+def cut_out(text: str, locator: Locator) -> str | None:
     """The part between the locator's prefix and suffix, or failing those, their nearest marks."""
     if prefix := locator.prefix:
         for mark in (prefix, *re.findall(r"\w+\W*$", prefix), *re.findall(r"\W+$", prefix)):

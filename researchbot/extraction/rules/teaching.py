@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from researchbot.errors import UsageError
 from researchbot.extraction.dates import DATE
 from researchbot.extraction.dom.document import Document
-from researchbot.extraction.layouts import card_layouts, data_layouts, sample, table_layouts
+from researchbot.extraction.lists.examples import rules_from_example
+from researchbot.extraction.lists.meaning import wishes_for
 from researchbot.extraction.models import (
     Alternative,
     Answer,
@@ -16,9 +17,8 @@ from researchbot.extraction.models import (
     Origin,
     Rule,
 )
-from researchbot.extraction.rules.learning import Wanted, learn, places
+from researchbot.extraction.rules.learning import Wanted, learn
 from researchbot.extraction.rules.locators import apply
-from researchbot.extraction.rules.spots import path_likeness
 from researchbot.extraction.selectors import check_selector
 from researchbot.extraction.target import Region, Target, target_for
 from researchbot.extraction.task.model import FieldSpec
@@ -26,7 +26,6 @@ from researchbot.extraction.values import MONEY, read_value, same_value
 from researchbot.extraction.words import name_key, shorten
 
 RULES_A_FIELD = 6
-MAX_TRIALS = 12
 
 
 def learn_examples(
@@ -34,28 +33,29 @@ def learn_examples(
     fields: Mapping[str, FieldSpec],
     records: str = "one",
     origin: Origin = "example",
+    rows: str | None = None,
 ) -> Lesson:
     """Learn from pages and the values seen on them. Give all of a site's examples in one call.
 
     Each rule is tried on the other examples, which weeds out coincidences. For a value that a
-    person corrected, give `origin="person"`: such rules outrank all others.
+    person corrected, give `origin="person"`: such rules outrank all others. `rows` is the
+    task's selector for its records.
     """
     lesson = Lesson()
     targets = {
         name: _target(spec, [values[name] for _, values in examples if name in values])
         for name, spec in fields.items()
     }
-    shown = [
-        (_card(document, values, targets) if records == "many" else Region.page(document), values)
-        for document, values in examples
-    ]
+    if records == "many":
+        return _learn_columns(examples, fields, targets, origin, rows)
+    shown = [(Region.page(document), values) for document, values in examples]
     for name, target in targets.items():
         own = [(region, values[name]) for region, values in shown if name in values]
         rules: list[Rule] = []
         for region, value in own:
             found = learn(region, target, value, origin, RULES_A_FIELD)
             if not found:
-                lesson.problems.append(_problem(region, target, value))
+                lesson.problems.append(_problem(region.document, target, value))
             rules += [_tried(rule, target, region, own) for rule in found]
         rules.sort(key=lambda rule: -rule.reliability)
         if any(rule.successes and not rule.failures for rule in rules):
@@ -146,47 +146,32 @@ def _distinct(rules: list[Rule]) -> list[Rule]:
     return list(kept.values())
 
 
-def _card(document: Document, values: Mapping[str, str], targets: dict[str, Target]) -> Region:
-    """Of the rows and cards that hold most of an example, the one that yields most records."""
-    page = Region.page(document)
-    wanted = [Wanted(page, targets[name], value) for name, value in values.items()]
-    spots = [[place.spot for place in places(page, each)] for each in wanted]
-    rarest = min(filter(None, spots), key=len, default=[])[:3]
-    around = (layout for spot in rarest for layout in card_layouts(document, spot.element))
-    found = [*table_layouts(document), *{layout.card: layout for layout in around}.values()]
-    holders = [{e for spot in own for e in spot.element.lineage()} for own in spots]
-    options = []
-    for layout in found:
-        counts = [sum(not e.isdisjoint(r.roots) for e in holders) for r in layout.regions]
-        if held := max(counts, default=0):
-            options.append((held, layout.regions[counts.index(held)], layout.regions))
-    if options:
-        most = max(held for held, _, _ in options)
-        best = sorted((o for o in options if o[0] == most), key=lambda o: -len(o[2]))[:MAX_TRIALS]
-        return max(best, key=lambda option: _yield(option[1], option[2], wanted))[1]
-    for region in (r for layout in data_layouts(document) for r in layout.regions):
-        if any(each.is_in(d.value, True) for each in wanted for d in region.data or ()):
-            return region
-    return page
+def _learn_columns(
+    examples: Sequence[tuple[Document, Mapping[str, str]]],
+    fields: Mapping[str, FieldSpec],
+    targets: dict[str, Target],
+    origin: Origin,
+    rows: str | None,
+) -> Lesson:
+    """Each example row names columns. The more examples name one, the more it is trusted."""
+    wishes = wishes_for(fields, as_text=(n for n, t in targets.items() if t.type == "text"))
+    rules: dict[str, Rule] = {}
+    problems = []
+    for document, values in examples:
+        found = rules_from_example(document, values, wishes, origin, rows)
+        for rule in found:
+            if same := rules.get(rule.id):
+                agreed = {"successes": same.successes + 2, "seen": rule.seen | same.seen}
+                rules[rule.id] = same.model_copy(update=agreed)
+            else:
+                rules[rule.id] = rule
+        lacking = [n for n in values if n in fields and all(rule.field != n for rule in found)]
+        problems += [_problem(document, targets[n], values[n], bool(found)) for n in lacking]
+    return Lesson(rules=list(rules.values()), problems=problems)
 
 
-def _yield(region: Region, regions: list[Region], wanted: list[Wanted]) -> float:
-    """About how many whole records the region's rules would give. Rows, then large cards, lead."""
-    few, shares = sample(regions, 12), []
-    for each in wanted:
-        for rule in learn(region, each.target, each.value, "example", 1):
-            found = (apply(other, rule, each.target) for other in few)
-            shares.append(sum(finding.score for finding in found if finding) / len(few))
-    share = min(shares, default=0.0) * len(shares) / len(wanted)
-    home = region.roots[0].path[1:]
-    kin = sum(path_likeness(home, other.roots[0].path[1:]) > 0.7 for other in few) / len(few)
-    size = 1.5 if region.cells else 1 + min(len(region.elements), 30) / 300
-    return len(regions) * share**1.5 * (0.05 + kin**2) * size
-
-
-def _problem(region: Region, target: Target, value: str) -> str:
-    url = region.document.url
-    if read_value(value, target.type, region.document) is None:
+def _problem(document: Document, target: Target, value: str, has_record: bool = False) -> str:
+    if read_value(value, target.type, document) is None:
         return f'{target.name}: the example "{shorten(value)}" is not of type {target.type}'
-    where = f"in the example's record on {url}" if region.card else f"on {url}"
-    return f'{target.name}: the example "{shorten(value)}" is not {where}'
+    where = "in the example's record on" if has_record else "on"
+    return f'{target.name}: the example "{shorten(value)}" is not {where} {document.url}'

@@ -87,6 +87,8 @@ class FieldSpec(_Section):
     """The field has several values, such as authors. The row then holds a list."""
     selector: Selector | None = None
     labels: Annotated[list[str], BeforeValidator(_names)] = []
+    column: str | None = None
+    """In a list, the one column to read. Unless a type is given, its text stays as written."""
 
     @field_validator("type", mode="before")
     @classmethod
@@ -103,7 +105,7 @@ class FieldSpec(_Section):
     @property
     def value_type(self) -> FieldType:
         """The declared type, or else the one that the name implies."""
-        return self.type or concept_for(self.name).type
+        return self.type or ("text" if self.column else concept_for(self.name).type)
 
 
 class Example(_Section):

@@ -1,0 +1,124 @@
+"""A field's answer in every row of a list."""
+
+from dataclasses import replace
+from itertools import groupby
+
+from researchbot.extraction.answering import answer_all, questions_for
+from researchbot.extraction.dom.document import Document, joined
+from researchbot.extraction.lists.kinds import kind_of
+from researchbot.extraction.lists.matching import Pick
+from researchbot.extraction.lists.meaning import Wish
+from researchbot.extraction.lists.model import Cell, Column, Listing, Row
+from researchbot.extraction.lists.typed import read_cell
+from researchbot.extraction.models import Alternative, Answer, Candidate, Method, Options, Rule
+from researchbot.extraction.several import values_with
+from researchbot.extraction.target import Clue, Region, Target
+from researchbot.extraction.values import Value, read_value
+
+ODD_ONE_OUT = 0.75
+"""What it leaves of a value's confidence that it is of another kind than its whole column."""
+AS_WRITTEN = 0.7
+
+
+def column_answers(document: Document, listing: Listing, wish: Wish, pick: Pick) -> list[Answer]:
+    column, target = pick.column, wish.target
+    method: Method = "learned" if pick.rule else listing.method
+    evidence = pick.rule.describe() if pick.rule else column.describe()
+    rival = next((pair for pair in pick.rivals if pair[0] >= 0.1), None)
+    answers = []
+    for number, value in enumerate(_values(document, column, target, wish)):
+        if value is None:
+            answers.append(Answer(type=target.type, rationale=f"{evidence} has no value here"))
+            continue
+        confidence = round(pick.confidence * value.doubt, 3)
+        found = Candidate(
+            value=value.text,
+            currency=value.currency,
+            method=method,
+            score=confidence,
+            evidence=evidence,
+            rule_id=pick.rule.id if pick.rule else None,
+            url=document.url,
+        )
+        if wish.spec.many and (cell := column.cells[number]):
+            found.items = _several(document, listing.rows[number], cell, target) or [value.text]
+            found.value = "; ".join(found.items)
+        answer = _answer(found, target)
+        if rival and (other := rival[1].cells[number]):
+            answer.rejected = _rejected(document, rival, other, target, listing.method)
+        answers.append(answer)
+    return answers
+
+
+def _values(document: Document, column: Column, target: Target, wish: Wish) -> list[Value | None]:
+    if wish.spec.column and target.type == "text":
+        return [Value(cell.text) if cell else None for cell in column.cells]
+    values = [read_cell(document, column, c, target) if c else None for c in column.cells]
+    if wish.spec.type is None and target.type == "date" and not any(values):
+        # Days without a year, say. Text is better than nothing, and a guessed year worse.
+        return [Value(cell.text, doubt=AS_WRITTEN) if cell else None for cell in column.cells]
+    if column.level == "cell" or target.type != "text" or column.profile.purity < 0.9:
+        return values
+    return [
+        replace(value, doubt=ODD_ONE_OUT) if value and _is_odd(value.text, column) else value
+        for value in values
+    ]
+
+
+def _several(document: Document, row: Row, cell: Cell, target: Target) -> list[str]:
+    """The values of a field that has many: the cell's lines, or else its items or links."""
+    texts = [joined(line) for _, line in groupby(cell.texts, key=lambda text: text.line)]
+    if len(texts) < 2:
+        region = Region(document, row.roots, row.start, row.end, "row")
+        first = cell.texts[0].parent if cell.texts else cell.element
+        texts = values_with(region, target, Clue(cell.text, "table", 1.0, "", first))
+    values = (read_value(text, target.type, document) for text in texts)
+    return list(dict.fromkeys(value.text for value in values if value))
+
+
+def _is_odd(text: str, column: Column) -> bool:
+    """In cards, a part may have slipped into the place of one that is missing."""
+    kinds = {kind_of(text), column.profile.kind}
+    return len(kinds) > 1 and not kinds.isdisjoint(("date", "money"))
+
+
+def _answer(found: Candidate, target: Target) -> Answer:
+    return Answer(
+        type=target.type,
+        value=found.value,
+        items=found.items,
+        currency=found.currency,
+        confidence=found.score,
+        methods=[found.method],
+        evidence=f"{found.method}: {found.evidence}",
+        rationale=f"given by {found.evidence}",
+        rejected=[],
+        candidates=[found],
+    )
+
+
+def _rejected(
+    document: Document, rival: tuple[float, Column], cell: Cell, target: Target, method: Method
+) -> list[Alternative]:
+    chance, column = rival
+    value = read_cell(document, column, cell, target)
+    if value is None:
+        return []
+    return [
+        Alternative(
+            value=value.text,
+            currency=value.currency,
+            confidence=round(chance, 3),
+            methods=[method],
+            evidence=f"{method}: {column.describe()}",
+        )
+    ]
+
+
+def row_answers(
+    document: Document, listing: Listing, wish: Wish, rules: list[Rule], options: Options
+) -> list[Answer]:
+    """Each row read as a small page, by a selector or by the tools that weigh amounts."""
+    questions = questions_for({wish.spec.name: wish.spec}, rules)
+    regions = (Region(document, r.roots, r.start, r.end, listing.name) for r in listing.rows)
+    return [answer_all(region, questions, options)[wish.spec.name].answer for region in regions]

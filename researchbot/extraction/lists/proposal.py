@@ -1,0 +1,142 @@
+"""The fields of a list when the task names none: every column, under the page's own headings."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from researchbot.extraction.dom.document import Document
+from researchbot.extraction.lists.choosing import listings_of
+from researchbot.extraction.lists.matching import link_column, title_column
+from researchbot.extraction.lists.model import Column, Listing
+from researchbot.extraction.lists.parts import DENSE, leaves
+from researchbot.extraction.lists.places import classes, is_inside
+from researchbot.extraction.task.model import MAX_FIELDS, FieldSpec
+from researchbot.extraction.vocabulary import concept_for
+from researchbot.extraction.words import words
+
+RARE = 0.08
+"""A column without a heading that fewer rows than this have is a stray remark."""
+_BY_KIND = {"money": "price", "words": "text", "prose": "description"}
+_ACTIONS = frozenset({"a", "button"})
+
+
+def main_listing(document: Document, rows: str | None = None) -> Listing | None:
+    return next((each for _, each in listings_of(document, rows) if not each.needs_names), None)
+
+
+def propose_columns(document: Document, rows: str | None = None) -> dict[str, FieldSpec]:
+    listing = main_listing(document, rows)
+    if listing is None:
+        return {}
+    title = title_column(document, listing)
+    fields: dict[str, FieldSpec] = {}
+    counts: Counter[str] = Counter()
+    for column in shown_columns(listing)[: MAX_FIELDS - 2]:
+        name = base = _name(column, title)
+        while name in fields:
+            counts[base] += 1
+            name = f"{base}_{counts[base] + 1}"
+        labels = [column.heading] if column.heading else []
+        fields[name] = FieldSpec(name=name, labels=labels, column=column.key)
+    if not listing.headings and fields and link_column(listing, title):
+        fields.setdefault("url", FieldSpec(name="url"))
+    return fields
+
+
+def shown_columns(listing: Listing) -> list[Column]:
+    """The columns that make the list's table, from left to right."""
+    columns = [column for column in listing.columns if column.parent is None]
+    own = [each for column in columns if column.level != "section" for each in _shown(column)]
+    is_dated = any(column.profile.kind == "date" and column.fill >= DENSE for column in own)
+    above = [
+        each
+        for column in columns
+        if column.level == "section" and _tells_rows_apart(column, is_dated)
+        for each in (column, *_figures(column))
+    ]
+    return [*own, *above]
+
+
+def _tells_rows_apart(section: Column, is_dated: bool) -> bool:
+    if len({cell.text for cell in section.filled}) > 1:
+        return True
+    # One date over the whole list is every row's date, unless they have their own.
+    has_date = any(part.profile.kind == "date" for part in section.walk())
+    return has_date and not is_dated and section.fill >= DENSE
+
+
+def _shown(column: Column) -> Iterator[Column]:
+    if column.level == "attribute":
+        return
+    if column.heading and column.level == "cell":
+        yield column
+        yield from _packed(column)
+        return
+    for leaf in leaves(column):
+        if leaf.filled and (leaf.heading or (leaf.fill >= RARE and not _is_action(leaf))):
+            yield leaf
+            yield from _figures(leaf)
+
+
+def _packed(cell: Column) -> list[Column]:
+    """Values of their own that share a cell: labelled ones, or a date or code beside words."""
+    parts = [leaf for leaf in leaves(cell) if leaf is not cell and leaf.fill >= RARE]
+    kinds = {part.profile.kind for part in parts if part.fill >= DENSE}
+    is_mixed = len(kinds) > 1 and not kinds.isdisjoint(("date", "code", "number"))
+    if not is_mixed and not any(part.heading for part in parts):
+        return _figures(cell)
+    return [each for part in parts if not _is_action(part) for each in (part, *_figures(part))]
+
+
+def _figures(column: Column) -> list[Column]:
+    """The cuts of a text that has a date, an amount or a long code among its words."""
+    cuts = [part for part in column.parts if part.level == "cut" and part.fill >= 0.5 * column.fill]
+    inner = {cut: _figures(cut) for cut in cuts}
+    if not any(inner.values()) and not any(map(_is_figure, cuts)):
+        return []
+    if column.profile.kind in ("date", "code", "money", "number") and not _has_words(cuts):
+        return [cut for cut in cuts if cut.profile.kind == "date" != column.profile.kind]
+    varied = [cut for cut in cuts if cut.profile.variety or _is_figure(cut)]
+    return [each for cut in varied for each in inner[cut] or [cut]]
+
+
+def _has_words(cuts: list[Column]) -> bool:
+    return any(cut.profile.kind == "words" and cut.profile.variety > 0.3 for cut in cuts)
+
+
+def _is_figure(cut: Column) -> bool:
+    profile = cut.profile
+    is_code = profile.share("code", "number") > 0.7 and profile.length > 4 and profile.variety > 0.5
+    return is_code or profile.share("date", "money") > 0.7
+
+
+def _is_action(column: Column) -> bool:
+    """Whether it is the same link or button in every row, such as "Read more"."""
+    cell = column.filled[0]
+    is_constant = len(column.filled) > 2 and not column.profile.variety
+    return is_constant and bool(cell.texts) and is_inside(cell.texts[0].parent, _ACTIONS, 2)
+
+
+def _name(column: Column, title: Column | None) -> str:
+    if column.heading:
+        return _identifier(column.heading) or "column"
+    kind = column.profile.kind
+    own = "name" if column is title else _class_name(column) or _BY_KIND.get(kind, kind)
+    if column.level == "section" and kind != "date":
+        return "section"
+    return "_".join(filter(None, (_identifier(column.caption), own)))
+
+
+def _identifier(heading: str) -> str:
+    return "_".join(words(heading.replace("#", " number ").replace("%", " percent "))[:8])
+
+
+def _class_name(column: Column) -> str:
+    """What the site's author calls it, if that is a well-known field or a plain word."""
+    cell = column.few[len(column.few) // 2]
+    if column.level == "cut" or not cell.texts or cell.element is None:
+        return ""
+    names = [name for each in (cell.texts[0].parent, cell.element) for name in classes(each)]
+    for name in names:
+        if (last := words(name)[-1:]) and concept_for(last[0]).id not in ("", "name", "url"):
+            return last[0]
+    return next((name for name in names[:1] if name.isalpha() and len(name) > 5), "").lower()

@@ -1,0 +1,114 @@
+"""Records with no element of their own: a term and its definition, or lines between breaks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from researchbot.extraction.dom.document import HEADINGS, Document
+from researchbot.extraction.dom.nodes import Element
+from researchbot.extraction.lists.model import Row
+from researchbot.extraction.lists.places import step
+
+MAX_RUN = 30
+MAX_PARTED = 6
+
+
+def runs_from(leads: list[Element]) -> list[Row]:
+    """Each lead with the siblings after it, or nothing if they do not open records."""
+    if len(leads) > 1 and len({lead.parent for lead in leads}) == len(leads):
+        return []
+    starts = set(leads)
+    runs = [_run(lead, starts) for lead in leads]
+    followed = [run for run in runs if _end(run) > run[0].end]
+    if (2 * len(followed) <= len(runs) and leads[0].tag != "dt") or _is_out_of_step(runs):
+        return []
+    steps = Counter(each for run in runs for each in {step(element) for element in run})
+    rows = []
+    for run in runs:
+        own = _without_strays(run, steps, len(runs), is_last=_after(run[-1]) not in starts)
+        rows.append(Row(own, own[0].start, _end(own)))
+    return _with_shared_ends(rows) if leads[0].tag == "dt" else rows
+
+
+def _run(lead: Element, starts: set[Element]) -> list[Element]:
+    run = [lead]
+    while len(run) < MAX_RUN and (sibling := _after(run[-1])) and sibling not in starts:
+        if lead.tag in HEADINGS and sibling.tag in HEADINGS and sibling.tag <= lead.tag:
+            break
+        run.append(sibling)
+    return run
+
+
+def _after(element: Element) -> Element | None:
+    siblings = element.parent.children if element.parent else []
+    return siblings[element.nth + 1] if element.nth + 1 < len(siblings) else None
+
+
+def _end(run: list[Element]) -> int:
+    """A run takes in the bare text after its last element."""
+    following, parent = _after(run[-1]), run[0].parent
+    return following.start if following else parent.end if parent else run[-1].end
+
+
+def _is_out_of_step(runs: list[list[Element]]) -> bool:
+    """Whether what ends each run also stands before the first, and so opens the records."""
+    first = runs[0][0]
+    if first.parent is None or first.tag == "dt":
+        return False
+    before = [each for each in first.parent.children[: first.nth] if each.end > each.start]
+    endings = [[step(each) for each in run[1:] if each.end > each.start][-1:] for run in runs]
+    if not before or endings[-1] == [step(before[-1])]:
+        return False
+    return 2 * endings.count([step(before[-1])]) >= len(runs)
+
+
+def _without_strays(
+    run: list[Element], steps: Counter[str], runs: int, is_last: bool
+) -> list[Element]:
+    """Stop at a heading over the next records, or at what follows the whole list."""
+    for at, element in enumerate(run[1:], 1):
+        is_section = element.tag in HEADINGS and steps[step(element)] < 0.7 * runs
+        if is_section or (is_last and at > 1 and runs > 1 and steps[step(element)] == 1):
+            return run[:at]
+    return run
+
+
+def _with_shared_ends(rows: list[Row]) -> list[Row]:
+    """Terms in a row share the definition after them, and are one record."""
+    merged: list[Row] = []
+    for row in rows:
+        last = merged[-1] if merged else None
+        if last and last.roots[-1].tag == "dt" and _after(last.roots[-1]) is row.roots[0]:
+            last.roots += row.roots
+            last.end = row.end
+        else:
+            merged.append(row)
+    return merged
+
+
+def parted_runs(document: Document) -> Iterator[tuple[str, list[Row]]]:
+    """The stretches between rules, between blank lines, and between line breaks."""
+    marks = (e for e in document.elements if e.tag in ("br", "hr"))
+    counts = Counter(mark.parent for mark in marks)
+    for parent, count in counts.most_common(MAX_PARTED):
+        if parent is None or count < 2 or parent.tag == "pre":
+            continue
+        breaks = [child for child in parent.children if child.tag == "br"]
+        partings = {
+            "rules": [child for child in parent.children if child.tag == "hr"],
+            "blank lines": [one for one, other in pairwise(breaks) if one.start == other.start],
+            "line breaks": breaks,
+        }
+        for name, found in partings.items():
+            if len(rows := _between(parent, found)) > 2:
+                yield f"{step(parent)} between {name}", rows
+
+
+def _between(parent: Element, marks: list[Element]) -> list[Row]:
+    borders = [(-1, parent.start), *((m.nth, m.start) for m in marks)]
+    borders.append((len(parent.children), parent.end))
+    return [
+        Row(parent.children[first + 1 : last] or [parent.children[max(first, 0)]], start, end)
+        for (first, start), (last, end) in pairwise(borders)
+        if end > start
+    ]
