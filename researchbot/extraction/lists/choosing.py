@@ -52,10 +52,12 @@ def choose(
     for odds, listing in ranked:
         if odds + ANSWERS <= most:
             break
+        if not options.rows and _are_facts(listing, wishes):
+            continue
         picks = match(document, listing, wishes, rules)
         shares = [_answered(document, listing, wish, picks.get(wish.spec.name)) for wish in wishes]
         merit = odds + ANSWERS * sum(shares) / len(shares)
-        if merit > most and (options.rows or _is_a_list(wishes, picks, shares, options)):
+        if merit > most and (options.rows or _is_a_list(picks, shares, options)):
             best, most = Choice(listing, picks, odds), merit
     return best
 
@@ -112,12 +114,8 @@ def _answered(document: Document, listing: Listing, wish: Wish, pick: Pick | Non
     return (sum(1 / count for count in counts if count) / len(counts)) ** 0.5
 
 
-def _is_a_list(
-    wishes: list[Wish], picks: dict[str, Pick], shares: list[float], options: Options
-) -> bool:
+def _is_a_list(picks: dict[str, Pick], shares: list[float], options: Options) -> bool:
     """Any list of links gives names. It takes a second field to make it a list of records."""
-    if _are_facts(wishes, picks):
-        return False
     if sum(map(bool, shares)) >= min(2, len(shares)):
         return True
     is_told = any(pick.rule and pick.rule.origin != "observed" for pick in picks.values())
@@ -125,15 +123,14 @@ def _is_a_list(
     return bool(picks) and (bool(options.detail) or is_told or is_headed)
 
 
-def _are_facts(wishes: list[Wish], picks: dict[str, Pick]) -> bool:
-    """Whether the supposed titles name the other fields, and so are one thing's captions."""
-    for wish in wishes:
-        pick = picks.get(wish.spec.name)
-        if pick and wish.sort == "title" and not (pick.rule or wish.spec.column):
-            others = [other.target for other in wishes if other is not wish]
-            texts = [] if pick.column.heading else [cell.text for cell in pick.column.filled[:30]]
-            return any(target.caption_fit(text) == 1 for text in texts for target in others)
-    return False
+def _are_facts(listing: Listing, wishes: list[Wish]) -> bool:
+    """Whether the rows open with the names of fields, and so are the facts about one thing."""
+    first = next((column for column in listing.top_columns if column.level != "section"), None)
+    if first is None or listing.headings or any(wish.spec.column for wish in wishes):
+        return False
+    texts = [cell.text for cell in first.filled[:30]]
+    named = sum(any(wish.target.caption_fit(text) == 1 for wish in wishes) for text in texts)
+    return named >= min(2, len(texts) / 6) > 0 and first.profile.variety == 1
 
 
 @lru_cache(maxsize=1)

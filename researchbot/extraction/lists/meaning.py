@@ -136,6 +136,8 @@ class Evidence:
     def _shape(self, wish: Wish, column: Column, is_named: bool) -> Features | None:
         profile, looks, sort = column.profile, self._looks[column], wish.sort
         if sort == "title" or (not sort and wish.position == 0 and not wish.target.concept.id):
+            if not (profile.variety or is_named):
+                return None
             return {"guessed title": not sort and not is_named, **self._as_title(column, is_named)}
         if sort == "code":
             return {
