@@ -42,7 +42,6 @@ REDIRECT_MAX_TIMES = 10
 # Scrapy's defaults trust any certificate and open two ports, one of which runs Python.
 DOWNLOAD_VERIFY_CERTIFICATES = True
 ALLOW_PRIVATE_ADDRESSES = True
-COOKIES_ENABLED = False
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 

@@ -20,7 +20,9 @@ class SpiderWeb:
         self._spider = spider
         self._render = render
         self._sources = {
-            origin_of(s.url): s for s in Sources(spider.archive).load()[0] if s.headers
+            origin_of(source.url): source
+            for source in Sources(spider.archive).load()[0]
+            if source.headers or source.signs_in
         }
         self._sitemaps: dict[str, list[str]] = {}
 
@@ -64,7 +66,7 @@ class SpiderWeb:
         return [page for page in listed if scope.has_host(page)]
 
     def source(self, start: str) -> Source:
-        """A registered source on the same origin lends its headers."""
+        """A registered source on the same origin lends its headers and its login."""
         origin = origin_of(start)
         if origin not in self._sources:
             self._sources[origin] = Source(url=origin)

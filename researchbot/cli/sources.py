@@ -58,6 +58,18 @@ _OPTIONS = [
         metavar="NAME=VARIABLE",
         help="A request header, and the environment variable that holds its value.",
     ),
+    click.option("--login-url", metavar="URL", help="The page with the sign-in form."),
+    click.option(
+        "--login",
+        multiple=True,
+        metavar="INPUT=TEXT",
+        help="What to type into the form, such as 'password=${WIKI_PASSWORD}'.",
+    ),
+    click.option(
+        "--cookies-file",
+        type=click.Path(resolve_path=True),
+        help="Cookies that a browser has exported, in the Netscape format.",
+    ),
     data_option,
 ]
 
@@ -72,6 +84,9 @@ def _values(options: dict[str, Any]) -> dict[str, Any]:
     values = given(**options)
     if "headers" in values:
         values["headers"] = dict(pair.partition("=")[::2] for pair in values["headers"])
+    if "login" in values or "login_url" in values:
+        typed = dict(pair.partition("=")[::2] for pair in values.get("login", ()))
+        values["login"] = {"url": values.pop("login_url", None), "values": typed}
     return values
 
 

@@ -146,7 +146,11 @@ class Crawl:
             self._sweep(partial(self._reconsider, retry=True))
         chain = self.frontier.follow_redirects(self.source.url)
         if chain and chain[-1].tier is None and chain[-1].entry.status != "fetched":
-            self._sweep(_revisit, [row.key for row in chain])
+            self.revisit([row.key for row in chain])
+
+    def revisit(self, keys: list[str]) -> None:
+        """Queue these URLs again."""
+        self._sweep(_revisit, keys)
 
     def _sweep(self, edit: Callable[[Row, Transaction], None], keys: Any = None) -> None:
         def work(chunk: list[str], transaction: Transaction) -> None:

@@ -7,10 +7,12 @@ from itertools import takewhile
 from researchbot.archive.evidence import Capture, Evidence, sha256
 from researchbot.archive.registry import Entry, Status
 from researchbot.crawl.keeping import Keeper, Kept, ObstacleError, reader_id
+from researchbot.crawl.ledger import Row
 from researchbot.crawl.overlooked import as_before, overlooked_links
 from researchbot.crawl.run import SiteRun
 from researchbot.middlewares.backoff import PASSING_STATUSES
 from researchbot.network.failures import GONE_STATUSES, FetchError
+from researchbot.network.sessions.signs import signs_out
 from researchbot.reading import NotAPageError, UnreadableError
 from researchbot.times import now
 from researchbot.urls import url_key
@@ -28,6 +30,7 @@ class Download:
     capture: Capture | None = None
     redirects_to: str | None = None
     error: FetchError | None = None
+    got_cookie: bool = False
 
 
 class Recorder:
@@ -35,6 +38,9 @@ class Recorder:
         spider, source = site.spider, site.source
         self._spider, self._site = spider, site
         self._max_hops = spider.settings.getint("REDIRECT_MAX_TIMES")
+        self._cookie_hops: set[str] = set()
+        """The redirects that set a cookie, so that a way back to where they began is no loop."""
+        self._tried_again: set[str] = set()
         self._evidence = Evidence(spider.archive)
         options = source.read_options(spider.settings["MARKDOWN_CONVERTER"])
         self._keeper = Keeper(spider.archive, source.source_hash, options, source.rules())
@@ -47,6 +53,8 @@ class Recorder:
             _note_error(entry, download.error)
         elif download.redirects_to is not None:
             entry.http_status = download.capture.status
+            if download.got_cookie:
+                self._cookie_hops.add(entry.url)
             self._note_redirect(entry, download.redirects_to)
         else:
             await self._note_response(entry, download.capture)
@@ -61,7 +69,7 @@ class Recorder:
         # A redirect that is still queued is last run's, and may have been turned round since.
         onward = frontier.follow_redirects(target)
         settled = takewhile(lambda row: row.tier is None or row.key == url_key(entry.url), onward)
-        if url_key(entry.url) in (row.key for row in settled):
+        if url_key(entry.url) in (row.key for row in settled) and not self._try_with_cookie(onward):
             _end(entry, "failed", "redirects in a loop")
             return
         permanent = entry.http_status in _PERMANENT_STATUSES
@@ -72,6 +80,15 @@ class Recorder:
             entry.gone_at = now()
         _end(entry, "redirected", f"to {target}" if inside else f"out of scope: to {target}")
         entry.redirects_to = target
+
+    def _try_with_cookie(self, loop: list[Row]) -> bool:
+        """Queue the loop's first page again, once, if a cookie was set on the way."""
+        first = loop[0].entry.url
+        if first in self._tried_again or self._cookie_hops.isdisjoint(r.entry.url for r in loop):
+            return False
+        self._tried_again.add(first)
+        self._site.guarded(lambda: self._site.crawl.revisit([loop[0].key]))
+        return True
 
     async def _note_response(self, entry: Entry, capture: Capture) -> None:
         status = capture.status
@@ -115,6 +132,8 @@ class Recorder:
         if kept.reread_links:
             entry.overlooked = overlooked_links(entry.links, kept.reread_links)
         entry.links = as_before(kept.links, entry.links, self._is_live)
+        if self._site.source.signs_in:
+            entry.links = [link for link in entry.links if not signs_out("", link["text"])]
         self._site.crawl.frontier.traps.note(entry.url, kept.likeness)
 
     def _is_live(self, url: str) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections import deque
 from collections.abc import AsyncIterator
 from datetime import datetime
-from urllib.parse import urljoin
 
 from researchbot.crawl.sitemaps import Sitemap, read_sitemap
 from researchbot.errors import ResearchbotError
@@ -15,7 +14,7 @@ from researchbot.network.failures import FetchError
 from researchbot.protocols import Running
 from researchbot.sources.model import Source
 from researchbot.sources.scope import Scope, ScopeHosts
-from researchbot.urls import url_key
+from researchbot.urls import url_key, web_url
 
 MAX_SITEMAPS = 1_000
 
@@ -46,7 +45,7 @@ class SitemapWalk:
         while waiting and not spider.stopping:
             reference, base = waiting.popleft()
             try:
-                url = urljoin(base, reference)
+                url = web_url(base, reference) or reference
                 if url_key(url) in seen:
                     continue
                 seen.add(url_key(url))

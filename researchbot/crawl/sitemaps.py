@@ -7,13 +7,12 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from lxml import etree
 
 from researchbot.errors import ResearchbotError
 from researchbot.times import as_utc
-from researchbot.urls import url_key
+from researchbot.urls import web_url
 
 MAX_SITEMAP_BYTES = 64 * 1024 * 1024
 
@@ -44,7 +43,9 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
     else:
         lines = body.decode(errors="replace").split()
         listed, others = [(line, "") for line in lines if line.startswith("http")], []
-    pages = [(page, _modified(day)) for link, day in listed if (page := _absolute(url, link))]
+    pages = [
+        (page, _modified(day)) for link, day in listed if link and (page := web_url(url, link))
+    ]
     return Sitemap(pages, [other for other in others if other])
 
 
@@ -63,14 +64,6 @@ def _pages(root: etree._Element) -> Iterator[tuple[str, str]]:
 def _text(node: etree._Element, name: str) -> str:
     texts = ((child.text or "").strip() for child in node.iterchildren(f"{{*}}{name}"))
     return next(filter(None, texts), "")
-
-
-def _absolute(base: str, link: str) -> str | None:
-    with suppress(ValueError):
-        url = urljoin(base, link).partition("#")[0]
-        if link and url_key(url).startswith(("http://", "https://")):
-            return url
-    return None
 
 
 def _unzip(body: bytes) -> bytes:

@@ -25,7 +25,8 @@ class _CarefulStorage:
         return getattr(self._storage, name)
 
     def store_response(self, spider: Spider, request: Request, response: Response) -> None:
-        if response.status in (304, 412) or "download_stopped" in response.flags:
+        for_a_cookie = "Location" in response.headers and "Set-Cookie" in response.headers
+        if for_a_cookie or response.status in (304, 412) or "download_stopped" in response.flags:
             return
         self._storage.store_response(
             spider,

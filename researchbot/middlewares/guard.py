@@ -10,12 +10,12 @@ from researchbot.network.downloader import downloader_of
 from researchbot.network.failures import FetchError
 from researchbot.urls import host_of, url_key
 
-SOURCE_META = ("typed_url", "public_only", "private_headers")
+SOURCE_META = ("source", "private_headers")
 """What a request knows of its source, and passes on to the requests that it causes."""
 
 
 class AddressGuardMiddleware:
-    """Lets a request reach a private address only if `meta["typed_url"]` is on one too."""
+    """Lets a request reach a private address only if its source is on one too."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -34,9 +34,9 @@ class AddressGuardMiddleware:
         if not self._allow_private:
             remedy = "--allow-private on the server, or ALLOW_PRIVATE_ADDRESSES"
             raise FetchError("private", f"{host} is a private address, which needs {remedy}")
-        if request.meta["public_only"]:
+        if request.meta["source"].public_only:
             raise FetchError("private", f"{host} is a private address, and public_only is set")
-        typed = await self._reach(request.meta["typed_url"], may_be_unknown=True)
+        typed = await self._reach(request.meta["source"].url, may_be_unknown=True)
         # Cloud machines keep their credentials at a link-local address, so it is a class apart.
         if typed != reach:
             raise FetchError("private", f"{host} is a {reach} address, and the source is not")

@@ -57,7 +57,9 @@ class RedirectMiddleware:
         if request.meta.get("dont_redirect") and url_key(target) != url_key(request.url):
             return response
         hops = [*request.meta.get("redirect_urls", ()), request.url]
-        if target in hops and request.method != "POST":
+        # A site may send us back to where we were, now that we have its cookie.
+        returns = 1 if request.meta.get("got_cookie") or request.method == "POST" else 0
+        if hops.count(target) > returns:
             raise FetchError("redirects", "redirects in a loop")
         if len(hops) > self._limit:
             raise FetchError("redirects", f"more than {self._limit} redirects")

@@ -24,7 +24,7 @@ class _Hosts:
 
     def __init__(self, page: Request, others: list[str]) -> None:
         self._origin = origin_of(page.url)
-        self._scope = Scope(page.meta["typed_url"], page.meta["scope_kind"])
+        self._scope = Scope(page.meta["source"].url, page.meta["scope_kind"])
         self._others = others
 
     def __contains__(self, url: str) -> bool:

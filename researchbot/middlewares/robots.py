@@ -79,7 +79,8 @@ class RobotsMiddleware:
     async def _download(self, origin: str, cause: Request) -> str:
         inherited = (*SOURCE_META, "max_retry_times")
         meta = {key: cause.meta[key] for key in inherited if key in cause.meta}
-        request = Request(f"{origin}/robots.txt", meta=meta | {"dont_obey_robotstxt": True})
+        meta |= {"dont_obey_robotstxt": True, "dont_sign_in": True}
+        request = Request(f"{origin}/robots.txt", meta=meta)
         try:
             response = await self._spider.fetch(request)
         except FetchError as error:

@@ -22,7 +22,7 @@ class ScopeMiddleware:
     def process_request(self, request: Request) -> None:
         if not request.url.startswith(("http://", "https://")):
             raise FetchError("invalid", "only http and https are fetched")
-        if "typed_url" not in request.meta:  # Someone else's component made it.
+        if "source" not in request.meta:  # Someone else's component made it.
             request.meta.update(self._spider.terms_for(request.url) or {"scope": ()})
         scope = request.meta.get("scope")
         if scope is not None and request.url not in scope:

@@ -40,6 +40,8 @@ _CAUSES: dict[str, Cause] = {
     "redirects": "unreachable",
     "robots": "blocked",
     "private": "blocked",
+    "login": "blocked",
+    "signed-out": "blocked",
     "busy": "server-error",
     "server": "server-error",
 }

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from scrapy.http import Request, Response
+from scrapy.http import Request, Response, TextResponse
 
 from researchbot.archive.evidence import Capture
 from researchbot.times import now
@@ -20,7 +20,16 @@ def is_secret(name: bytes, values: list[bytes], request: Request) -> bool:
     private: dict[str, str] = request.meta.get("private_headers", {})
     if name.decode(errors="replace").lower() in (*_SECRET, *map(str.lower, private)):
         return True
-    return any(token.encode() in value for token in private.values() for value in values)
+    tokens = (*private.values(), *request.meta.get("secrets", ()))
+    return any(token.encode() in value for token in tokens for value in values)
+
+
+def _without_secrets(response: Response) -> bytes:
+    """Return the body, less any password or session cookie that a page repeats."""
+    body = response.body
+    for secret in response.meta.get("secrets", ()) if isinstance(response, TextResponse) else ():
+        body = body.replace(secret.encode(), b"[secret]")
+    return body
 
 
 def capture_of(response: Response) -> Capture:
@@ -37,6 +46,6 @@ def capture_of(response: Response) -> Capture:
         fetched_at=datetime.fromtimestamp(cached_at, UTC) if cached_at else now(),
         status=response.status,
         headers=headers,
-        body=response.body,
+        body=_without_secrets(response),
         rendered="rendered" in response.flags,
     )

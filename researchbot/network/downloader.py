@@ -20,6 +20,7 @@ from researchbot.network.addresses import Addresses
 from researchbot.network.clocks import FileClock, HostClock
 from researchbot.network.failures import FetchError, as_fetch_error
 from researchbot.network.hosts import Hosts
+from researchbot.network.sessions.visitor import Visitor
 from researchbot.protocols import Running, spider_of
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class PoliteDownloader(Downloader):
         super().__init__(crawler)
         self.addresses = Addresses()
         self._spider = spider_of(crawler, Running)
+        self._visitors: dict[str, Visitor] = {}
         self._connections = asyncio.Semaphore(self.total_concurrency or 1_000)
         crawler.signals.connect(self._close_handler, signals.spider_closed)
 
@@ -45,6 +47,13 @@ class PoliteDownloader(Downloader):
     def hosts(self) -> Hosts:
         longest_wait = self.settings.getfloat("MAX_HOST_WAIT")
         return Hosts(longest_wait, self._shared_clock())
+
+    def visitor_of(self, request: Request) -> Visitor:
+        """Return the cookies and the login of the request's source."""
+        source = request.meta["source"]
+        if source.source_hash not in self._visitors:
+            self._visitors[source.source_hash] = Visitor(self._spider, source)
+        return self._visitors[source.source_hash]
 
     def _shared_clock(self) -> HostClock | None:
         """Return the politeness clock that this run shares with other processes."""

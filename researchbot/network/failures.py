@@ -24,13 +24,18 @@ FailureKind = Literal[
     "redirects",
     "too-large",
     "not-a-page",
+    "login",
+    "signed-out",
     "ignored",
     "invalid",
     "stopped",
 ]
 GONE_STATUSES = (404, 410)
 
-_PASSING = ("dns", "connection", "certificate", "timeout", "busy", "server", "stopped")
+_PASSING = (
+    *("dns", "connection", "certificate", "timeout", "busy", "server", "stopped"),
+    *("login", "signed-out"),
+)
 _LONGEST_WAIT = timedelta(days=365)
 
 

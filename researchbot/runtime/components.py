@@ -26,10 +26,12 @@ _SHARED: Components = {
         "researchbot.middlewares.headers.SourceHeadersMiddleware": 500,
         "researchbot.middlewares.redirects.RedirectMiddleware": 600,
         "researchbot.middlewares.render.RenderMiddleware": 610,
+        "researchbot.middlewares.login.LoginMiddleware": 615,
         "researchbot.middlewares.compression.CompressionMiddleware": 620,
         "researchbot.middlewares.assets.PagesOnlyMiddleware": 630,
         "researchbot.middlewares.conditions.ConditionsMiddleware": 640,
         "researchbot.middlewares.backoff.BackoffMiddleware": 650,
+        "researchbot.middlewares.cookies.CookieMiddleware": 700,
         "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
     },
     "EXTENSIONS": {

@@ -135,9 +135,9 @@ class BaseSpider(Spider):
         The source is the URL that the user named. It decides whether private addresses may be
         reached, and its headers go to its origin.
         """
+        source.login_values()  # A missing variable is reported before any request.
         return {
-            "typed_url": source.url,
-            "public_only": source.public_only,
+            "source": source,
             "private_headers": source.request_headers(),
             "scope": scope,
             "scope_kind": scope.kind if scope else source.scope or "host",

@@ -90,7 +90,7 @@ class Sources:
         source = source.model_copy(update={"added_at": source.added_at or now()})
         values = source.model_dump(mode="json")
         unused = [*CrawlChoices.model_fields, "aliases", "headers", "keep", "drop", "ignore"]
-        unused += ["tags", "alert_when", "planned_as"]
+        unused += ["tags", "alert_when", "planned_as", "login", "cookies_file"]
         values = {k: v for k, v in values.items() if k not in unused or v not in (None, [], {})}
         if not source.public_only:
             del values["public_only"]

@@ -1,6 +1,5 @@
 """What a source is, and what its keys may hold."""
 
-import os
 import re
 from collections.abc import Mapping
 from datetime import datetime
@@ -25,6 +24,7 @@ from researchbot.sources import spelling
 from researchbot.sources.conditions import Conditions, as_mapping, parse_conditions
 from researchbot.sources.frequency import checked_frequency
 from researchbot.sources.options import CrawlChoices
+from researchbot.sources.secrets import HEADER_VARIABLE, VARIABLE, Login, filled
 from researchbot.times import as_utc
 from researchbot.urls import source_hash, typed_url
 
@@ -35,7 +35,6 @@ SourceType = Literal["primary", "derived", "reference"]
 Frequency = Annotated[str, BeforeValidator(checked_frequency)]
 
 _HEADER_NAME = re.compile(r"[\w-]+", re.ASCII)
-_VARIABLE = re.compile(r"^([A-Z_][A-Z0-9_]*)$|\$\{(\w+)\}|\$(\w+)", re.ASCII)
 
 
 class Source(CrawlChoices):
@@ -56,6 +55,8 @@ class Source(CrawlChoices):
     """Whether the source is a site. If not, it is the one page."""
     headers: dict[str, str] = {}
     """Request headers, each with the environment variable that holds its value."""
+    login: Login | None = None
+    cookies_file: Path | None = None
     public_only: bool = False
     """Never reach a private address for this source, whatever its name comes to point to."""
     content: Annotated[Literal["main", "full"], AnyCase] = "main"
@@ -92,7 +93,7 @@ class Source(CrawlChoices):
     @classmethod
     def _name_variables(cls, headers: dict[str, str]) -> dict[str, str]:
         for name, value in headers.items():
-            if not _HEADER_NAME.fullmatch(name) or not _VARIABLE.search(value):
+            if not _HEADER_NAME.fullmatch(name) or not HEADER_VARIABLE.search(value):
                 raise ValueError(f"{name!r} must be a header that names an environment variable")
         return headers
 
@@ -141,22 +142,23 @@ class Source(CrawlChoices):
 
     def request_headers(self) -> dict[str, str]:
         """Return the headers with their values from the environment. Never store or log them."""
+        headers = filled(self.headers, HEADER_VARIABLE, self.url)
+        return {name: value.strip() for name, value in headers.items()}
 
-        def value_of(match: re.Match[str]) -> str:
-            variable = match[match.lastindex or 0]
-            value = os.environ.get(variable, "").strip()
-            if not value or not value.isprintable():
-                fault = "is not one line of text" if value else "is not set"
-                raise UsageError(f"{self.url} needs the variable {variable}, which {fault}")
-            return value
+    def login_values(self) -> dict[str, str]:
+        """Return what is typed into the sign-in form. Never store or log it."""
+        return filled(self.login.values, VARIABLE, self.url) if self.login else {}
 
-        return {name: _VARIABLE.sub(value_of, value) for name, value in self.headers.items()}
+    @property
+    def signs_in(self) -> bool:
+        return bool(self.login or self.cookies_file)
 
 
 KEYS = tuple(name for name, field in Source.model_fields.items() if not field.exclude)
 EDITABLE = (
     *("url", "name", "status", "source_type", "update_frequency", "added_at", "crawlable"),
     *("headers", "public_only", "content", "keep", "drop", "ignore", "ignore_order"),
+    *("login", "cookies_file"),
     *("tags", "alert_when"),
     *CrawlChoices.model_fields,
 )

@@ -50,8 +50,8 @@ class SiteCrawlSpider(BaseSpider):
 
     def prepare(self) -> None:
         args = self.args
-        source = Sources(self.archive).find(args.url) or Source(url=args.url)
-        source.request_headers()  # A missing variable is reported before anything is touched.
+        source = Sources(self.archive).find(args.url) or Source(url=args.url, render=args.render)
+        self.terms(source, None)  # A missing variable is reported before anything is touched.
         if (source.chosen() | args.chosen()).get("render"):
             from researchbot.network.browser import require_browser
 
@@ -82,7 +82,9 @@ class SiteCrawlSpider(BaseSpider):
     def parse(self, response: Response, **_: Any) -> list[Download]:
         # Taken out, so that a request that a spider middleware derives from this is a new one.
         entry = response.meta.pop("entry")
-        return [Download(entry, capture_of(response), redirect_target(response))]
+        download = Download(entry, capture_of(response), redirect_target(response))
+        download.got_cookie = "got_cookie" in response.meta
+        return [download]
 
     def _parse_failure(self, failure: Any) -> list[Download]:
         entry, error = failure.request.meta.get("entry"), as_fetch_error(failure.value)
@@ -90,6 +92,8 @@ class SiteCrawlSpider(BaseSpider):
             return []
         if error.kind == "busy" and error.wait and self.site.health.is_main_host(entry.url):
             self.fail(ResearchbotError(f"{error.reason}; run the crawl again later"))
+        if error.kind == "login":
+            self.fail(ResearchbotError(error.reason))
         if self.stopping:
             self.site.release(entry)
             return []

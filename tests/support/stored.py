@@ -1,5 +1,6 @@
 """Reading an archive's plain files the way a user's script would."""
 
+import gzip
 import json
 from urllib.parse import urlsplit
 
@@ -34,3 +35,10 @@ def snapshot(folder, pattern="**/*"):
     """Return something that differs if a file was added, removed or written again."""
     files = (path for path in folder.glob(pattern) if path.is_file())
     return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in files}
+
+
+def everything(archive):
+    """Return the bytes of every file, unpacked."""
+    files = (path for path in archive.root.rglob("*") if path.is_file())
+    unpack = {".gz": gzip.decompress}
+    return b"".join(unpack.get(path.suffix, bytes)(path.read_bytes()) for path in files)

@@ -1,0 +1,1 @@
+"""Cookies and signing in. All of it lives in memory, for one run."""
