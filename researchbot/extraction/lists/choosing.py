@@ -13,7 +13,7 @@ from researchbot.extraction.lists.meaning import Wish
 from researchbot.extraction.lists.model import Listing, Row, sample
 from researchbot.extraction.lists.ranking import Ranked, ranked_listings
 from researchbot.extraction.lists.runs import runs_from
-from researchbot.extraction.lists.tables import table_listing
+from researchbot.extraction.lists.tables import COLUMNS, table_listing
 from researchbot.extraction.models import Options, Rule
 from researchbot.extraction.selectors import select_elements
 
@@ -87,7 +87,8 @@ def _headings_fit(listing: Listing, wishes: list[Wish], rules: Sequence[Rule]) -
         heading in labels or any(wish.target.caption_fit(heading) > 0.8 for wish in wishes)
         for heading in listing.headings[:100]
     )
-    return fitting >= (min(2, len(wishes)) if listing.needs_names else 1)
+    is_one_thing = listing.name == COLUMNS and len(listing.rows) == 1
+    return fitting >= (min(2, len(wishes)) if listing.needs_names and not is_one_thing else 1)
 
 
 def _remembered(document: Document, ranked: Ranked, rules: Sequence[Rule]) -> Ranked:

@@ -39,7 +39,7 @@ def _other_list(document: Document, choice: Choice) -> Listing | None:
         if odds < choice.odds - CLOSE:
             break
         outside = sum(own.isdisjoint(range(start, end)) for start, end in spans)
-        if not other.needs_names and spans and (outside > 0.5 * len(spans)):
+        if not other.needs_names and len(other.rows) > 2 and (outside > 0.5 * len(spans)):
             return other
     return None
 

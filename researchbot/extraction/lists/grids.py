@@ -17,6 +17,7 @@ Line = list[Element | None]
 """A row's cell for each column. A merged cell stands in each that it covers."""
 
 MAX_TITLE_ROWS = 5
+MAX_HEADING_CHARS = 60
 _TOTAL = re.compile(r"(?i)(?:grand |sub-?)?totals?:?")
 
 
@@ -63,8 +64,20 @@ def headings_of(document: Document, header: list[Line]) -> list[str]:
 
 
 def _heading(document: Document, cell: Element | None) -> str:
-    text = text_in(document, cell) or (document.text_of(cell) if cell else "")
-    return text.strip(" ▲▼△▽↑↓↕⇅▴▾")
+    """A heading without its footnote marks, sorting arrows and menus."""
+    if cell is None:
+        return ""
+    texts = (
+        shown_texts(document, cell.start, cell.end, cell) or document.texts[cell.start : cell.end]
+    )
+    texts = [text for text in texts if not _is_footnote_mark(text.parent)]
+    if len(joined(texts)) > MAX_HEADING_CHARS:
+        texts = [text for text in texts if text.line == texts[0].line]
+    return joined(texts).strip(" ▲▼△▽↑↓↕⇅▴▾")
+
+
+def _is_footnote_mark(element: Element) -> bool:
+    return is_inside(element, frozenset({"sup"}), 3) and is_inside(element, frozenset({"a"}), 2)
 
 
 def _distinct(line: Line) -> list[Element]:
@@ -131,7 +144,11 @@ def _looks_like_header(document: Document, line: Line, below: list[Line]) -> boo
     """Whether a first row of plain cells differs from the rest as headings do."""
     texts = [text_in(document, cell) for cell in line]
     named = [text for text in texts if text]
-    if len(named) < 2 or max(map(len, named)) > 60 or any(kind_of(t) == "date" for t in named):
+    if (
+        len(named) < 2
+        or max(map(len, named)) > MAX_HEADING_CHARS
+        or any(kind_of(t) == "date" for t in named)
+    ):
         return False
     few = [each for each in sample(below, 20) if len(_filled(each)) > 1]
     if _is_bold(document, line) and 2 * sum(_is_bold(document, each) for each in few) <= len(few):

@@ -17,8 +17,10 @@ MAX_PARTS = 40
 """What a row has beyond this many lines, or a line beyond this many pieces, joins the last."""
 
 _LABELLED = re.compile(r"\W{0,3}([^\W\d][^:：]{0,38}?) ?(?::(?: |$)|：)(.*)")
+_BADGE = re.compile(r"sale|badge|stock|promo")
 _LABEL_TAGS = frozenset({"th", "dt", "label"})
 _PART_OF_A_WORD = frozenset({"mark", "sub", "sup", "abbr", "wbr", "bdi"})
+_RAISED_CENTS = re.compile(r"\D{1,4}[\d,]+ ?\d\d")
 _OF_AN_AMOUNT = re.compile(r"[\d.,]*")
 _LOOSE_ENDS = re.compile(r"^(?:[\s|,;:·•)\]]|[-–—/](?!\S))+|(?:[\s|,;:·•(\[]|(?<!\S)[-–—/])+$")
 _SAYS_SOMETHING = re.compile(r"[^\s|,;:·•()\[\]/.–—»«›‹>¶*-]")
@@ -33,6 +35,16 @@ def trimmed(text: str) -> str:
     text = _LOOSE_ENDS.sub("", text)
     if text.count("(") + text.count(")") == 1:
         return text.removeprefix("(").removesuffix(")")
+    return text
+
+
+def written(texts: Sequence[Text]) -> str:
+    """The texts as one. Raised cents get the point that their setting stands for."""
+    text = joined(texts)
+    if 1 < len(texts) < 5 and texts[-1].parent.tag == "sup" and _RAISED_CENTS.fullmatch(text):
+        whole, cents = joined(texts[:-1]), texts[-1].text
+        if len(cents) == 2 and whole[-1].isdigit() and CURRENCY.match(whole):
+            return f"{whole}.{cents}"
     return text
 
 
@@ -59,7 +71,11 @@ def _as_label(text: Text) -> tuple[str, str]:
 
 def _is_called_label(element: Element) -> bool:
     """Alone, "label" is as often a badge; "field-label" and the like are captions."""
-    return element.get("class").endswith(("-label", "_label"))
+    box = element.parent
+    if box is None or not element.get("class").endswith(("-label", "_label")):
+        return False
+    is_first = box.start == element.start and element.end < box.end
+    return is_first and len(box.children) <= 2 and not _BADGE.search(element.get("class"))
 
 
 @dataclass
@@ -71,7 +87,7 @@ class _Line:
 def lines_of(cell: Cell, labels: set[str]) -> list[Part]:
     parts: list[Part] = []
     for line in _lines(cell.texts, labels):
-        text = joined(line.texts)
+        text = written(line.texts)
         if not _SAYS_SOMETHING.search(text):
             continue
         first = line.texts[0].parent
@@ -129,7 +145,7 @@ def pieces_of(cell: Cell) -> list[Part]:
             runs[-1][1].append(text)
         else:
             runs.append((owner, [text]))
-    pieces = [Cell(trimmed(joined(texts)), owner, texts) for owner, texts in runs]
+    pieces = [Cell(trimmed(written(texts)), owner, texts) for owner, texts in runs]
     return [
         (Token(place(piece.element, cell.element), (), kind_of(piece.text)), piece)
         for piece in pieces
@@ -155,4 +171,5 @@ def _is_one_amount(before: list[Text], text: Text) -> bool:
     if not _OF_AN_AMOUNT.fullmatch(CURRENCY.sub("", first + second, count=1).replace(" ", "")):
         return False
     is_sign = CURRENCY.fullmatch(first) or CURRENCY.fullmatch(second)
-    return bool(is_sign or (not text.spaced and len(second) <= 3 and CURRENCY.search(first)))
+    is_cents = text.parent.tag == "sup" or first[-1] in ".," or second[0] in ".,"
+    return bool(is_sign or (is_cents and CURRENCY.search(first)))

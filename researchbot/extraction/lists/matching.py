@@ -53,10 +53,16 @@ def match(
     return {wish.spec.name: picks[wish] for wish in wishes if wish in picks}
 
 
-def title_column(document: Document, listing: Listing) -> Column | None:
+def title_column(
+    document: Document, listing: Listing, among: Sequence[Column] = ()
+) -> Column | None:
     """The column that best names the rows."""
-    pick = match(document, listing, wishes_for({"name": FieldSpec(name="name")})).get("name")
-    return pick.column if pick else None
+    (wish,) = wishes_for({"name": FieldSpec(name="name")})
+    evidence = Evidence(document, listing)
+    described = ((evidence.of(wish, column), column) for column in among or listing.columns)
+    options = [(weighed("column", features), column) for features, column in described if features]
+    odds, best = max(options, key=lambda option: option[0], default=(0.0, None))
+    return best if odds > 0 else None
 
 
 def link_column(listing: Listing, title: Column | None) -> Column | None:

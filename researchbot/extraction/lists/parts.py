@@ -116,20 +116,27 @@ def _key(parent: str, steps: Sequence[str]) -> str:
 
 
 def _with_captions(columns: list[Column]) -> list[Column]:
-    """A bold text or a cell that is the same in every row names the column after it."""
+    """A text that is the same in every row, and shares a box with the next, may be its caption."""
+    pairs = [(first, second) for first, second in pairwise(columns) if _may_name(first, second)]
     captions = set()
-    for first, second in pairwise(columns):
-        if first not in captions and _is_caption(first, second):
+    for first, second in pairs:
+        # A lone plain word, such as "In stock", is more often a value.
+        if len(pairs) > 1 or is_inside(first.filled[0].texts[0].parent, BOLD | {"td"}, 2):
             second.heading = first.filled[0].text
             captions.add(first)
     return [column for column in columns if column not in captions]
 
 
-def _is_caption(first: Column, second: Column) -> bool:
+def _may_name(first: Column, second: Column) -> bool:
     if first.heading or second.heading or len(first.filled) < 3 or first.profile.variety:
         return False
-    cell = first.filled[0]
-    if not cell.texts or len(cell.text) > 30 or DIGIT.search(cell.text):
+    both = [(a, b) for a, b in zip(first.cells, second.cells, strict=True) if a and b]
+    if len(both) < len(second.filled) or not both or not second.profile.variety:
         return False
-    is_set_apart = is_inside(cell.texts[0].parent, BOLD | {"td"}, 2)
-    return is_set_apart and second.profile.variety > 0 and first.fill >= second.fill > 0
+    caption, value = both[0]
+    if not (caption.texts and value.texts) or len(caption.text) > 30 or DIGIT.search(caption.text):
+        return False
+    start, end = caption.texts[0].index, value.texts[-1].index + 1
+    box = next(each for each in caption.texts[0].parent.lineage() if each.end >= end)
+    is_linked = is_inside(caption.texts[0].parent, frozenset({"a", "button"}), 1)
+    return not is_linked and (first.level == "piece" or (box.start, box.end) == (start, end))

@@ -27,10 +27,11 @@ def propose_columns(document: Document, rows: str | None = None) -> dict[str, Fi
     listing = main_listing(document, rows)
     if listing is None:
         return {}
-    title = title_column(document, listing)
+    columns = shown_columns(listing)[: MAX_FIELDS - 1]
+    title = title_column(document, listing, columns)
     fields: dict[str, FieldSpec] = {}
     counts: Counter[str] = Counter()
-    for column in shown_columns(listing)[: MAX_FIELDS - 2]:
+    for column in columns:
         name = base = _name(column, title)
         while name in fields:
             counts[base] += 1
@@ -53,7 +54,16 @@ def shown_columns(listing: Listing) -> list[Column]:
         if column.level == "section" and _tells_rows_apart(column, is_dated)
         for each in (column, *_figures(column))
     ]
-    return [*own, *above]
+    return _without_copies([*own, *above])
+
+
+def _without_copies(columns: list[Column]) -> list[Column]:
+    """Cards repeat themselves for small screens and for screen readers."""
+    kept: dict[object, Column] = {}
+    for column in columns:
+        texts = tuple(cell and cell.text for cell in column.cells)
+        kept.setdefault(column if column.heading or column.level == "cell" else texts, column)
+    return list(kept.values())
 
 
 def _tells_rows_apart(section: Column, is_dated: bool) -> bool:
@@ -137,6 +147,13 @@ def _class_name(column: Column) -> str:
         return ""
     names = [name for each in (cell.texts[0].parent, cell.element) for name in classes(each)]
     for name in names:
-        if (last := words(name)[-1:]) and concept_for(last[0]).id not in ("", "name", "url"):
+        if (last := words(name)[-1:]) and concept_for(last[0]).id not in (
+            "",
+            "name",
+            "url",
+            "currency",
+        ):
             return last[0]
-    return next((name for name in names[:1] if name.isalpha() and len(name) > 5), "").lower()
+    # Among several classes, or in mixed case, a word is more often about style or generated.
+    only = cell.texts[0].parent.get("class")
+    return only if only.isalpha() and only.islower() and len(only) > 3 else ""

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from researchbot.extraction.dom.document import INLINE, Document, joined
+from researchbot.extraction.dom.document import INLINE, Document
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.lists.grids import Line, Sheet, headings_of, read_sheet
+from researchbot.extraction.lists.lines import written
 from researchbot.extraction.lists.model import Cell, Column, Listing, Row
 from researchbot.extraction.lists.parts import divide
 from researchbot.extraction.lists.places import first_link, leads_up, shown_texts
@@ -145,7 +146,7 @@ def _cell(document: Document, element: Element | None, heading: str) -> Cell | N
     # For narrow screens, some tables put the heading into every cell.
     if len(texts) > 1 and heading and texts[0].text.rstrip(":") == heading:
         del texts[0]
-    text = joined(texts) or _stand_in(document, element)
+    text = written(texts) or _stand_in(document, element)
     return Cell(text, element, texts) if text else None
 
 
