@@ -33,7 +33,8 @@ from researchbot.archive.checks import Check, Checks
 from researchbot.archive.crawl_state import CrawlState, StateFiles
 from researchbot.archive.evidence import Capture, Evidence
 from researchbot.archive.registry import BATCH_SIZE, Entry, Registry, Version
-from researchbot.notify.outbox import Issue, Outbox
+from researchbot.notify.issues import Issue
+from researchbot.notify.outbox import Outbox
 from researchbot.reading import Page
 from researchbot.sources.collection import Source, Sources
 from researchbot.store.folder import Archive

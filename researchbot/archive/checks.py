@@ -96,8 +96,10 @@ class Watch(BaseModel):
     """Whether `run` owes the site a refresh that its budget has not yet allowed."""
     unnoted_issues: list[str] = []
     """Change issues that have yet to be told where the new version is stored."""
+    crawl_is_behind: bool = False
+    """Whether the page has changed since the latest pass over the site was planned."""
     site_reported_at: datetime | None = None
-    """Changes in the site's pages up to this time have had their issue."""
+    """An earlier release reported the site's pages up to this time. pages.json now says it."""
 
 
 class Versions(Evidence):
@@ -154,7 +156,11 @@ class Checks:
 
     def save(self, watch: Watch) -> None:
         if watch != self.watch():
-            write_atomic(self._state, watch.model_dump_json(indent=2) + "\n")
+            write_atomic(self._state, self.files(watch)[self._state])
+
+    def files(self, watch: Watch) -> dict[Path, str]:
+        """What `save` would write, for the outbox to write together with an event."""
+        return {self._state: watch.model_dump_json(indent=2) + "\n"}
 
     def append(self, check: Check) -> None:
         self._log.parent.mkdir(parents=True, exist_ok=True)

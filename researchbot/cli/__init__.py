@@ -17,6 +17,8 @@ COMMANDS = (
     "extract",
     "sources",
     "status",
+    "changes",
+    "notify",
     "pages",
     "show",
     "diff",

@@ -20,11 +20,12 @@ def command(context: click.Context, data: str | None) -> None:
     data = data or context.find_root().params.get("data")
     if data and Archive(data).exists():
         raise UsageError(f"{data} holds an archive already; give the demo a new folder")
-    # The demo must reach neither the user's repository nor a proxy.
+    # The demo must reach none of the user's channels, nor a proxy.
     os.environ.pop("GITHUB_REPOSITORY", None)
     os.environ["no_proxy"] = "127.0.0.1"
     with TemporaryDirectory(prefix="researchbot-demo-") as scratch:
         settings = {"DOWNLOAD_DELAY": 0, "PRINT_SUMMARY": False, "REDIS_URL": None}
+        settings |= {"RESEARCHBOT_NOTIFY": None}
         process = AsyncCrawlerProcess(
             project_settings(settings | {"RESEARCHBOT_DATA": data or scratch})
         )

@@ -7,12 +7,12 @@ from researchbot.cli.common import data_option, json_option, print_json, print_t
 from researchbot.cli.sources import detail, next_check, report_faults
 from researchbot.errors import ResearchbotError
 from researchbot.monitoring.overview import SourceStatus, overview
-from researchbot.notify.delivery import GitHubTarget
+from researchbot.notify.channels.github import GitHubChannel
 from researchbot.notify.outbox import Outbox
 from researchbot.store.folder import Archive
 from researchbot.store.runs import Run, recent_runs
 from researchbot.text import plural
-from researchbot.times import show_time
+from researchbot.times import is_ahead, show_time
 
 
 @click.command("status")
@@ -26,15 +26,18 @@ def command(archive: Archive, check: bool, as_json: bool) -> None:
     sources = [source for source in watched.sources if source.status != "deprecated"]
     states, damaged = load_crawls(archive)
     issues, unreadable = Outbox(archive).scan()
-    target = GitHubTarget.from_environment()
+    target = GitHubChannel.from_environment()
     counts = {
         "open": sum(issue.state == "open" for issue in issues),
         "undelivered": sum(issue.waits_for(target.repository) for issue in issues) if target else 0,
     }
+    alerts = _alert_counts(archive)
     runs = recent_runs(archive)
     errors = [*watched.errors, *map(str, damaged), *unreadable]
     if check:
         errors += [*_baseline_faults(archive, sources), *_neglect(sources, counts["undelivered"])]
+        if alerts["undelivered"]:
+            errors.append(f"{plural(alerts['undelivered'], 'alert')} not delivered")
     if as_json:
         crawls = [
             state.model_dump(exclude={"frontier"})
@@ -42,17 +45,37 @@ def command(archive: Archive, check: bool, as_json: bool) -> None:
             for state in states
         ]
         print_json(
-            {"sources": sources, "issues": counts, "crawls": crawls, "runs": runs, "errors": errors}
+            {
+                "sources": sources,
+                "issues": counts,
+                "alerts": alerts,
+                "crawls": crawls,
+                "runs": runs,
+                "errors": errors,
+            }
         )
     elif not check:
         _print_sources(sources)
         waiting = f", {counts['undelivered']:,} waiting for GitHub" if target else ""
-        click.echo(f"\nIssues: {counts['open']:,} open{waiting}, in {archive.issues}\n")
+        click.echo(f"\nIssues: {counts['open']:,} open{waiting}, in {archive.issues}")
+        if channels := alerts["channels"]:
+            click.echo(f"Alerts: {alerts['waiting']:,} waiting for {plural(channels, 'channel')}")
+        click.echo()
         _print_crawls(archive, states)
         click.echo()
         _print_runs(runs)
     report_faults(sources, errors)
     raise SystemExit(1 if errors else 0)
+
+
+def _alert_counts(archive: Archive) -> dict[str, int]:
+    """Alerts that wait for a daily digest are not undelivered."""
+    queues = [queue for queue in Outbox(archive).queues.all().values() if not queue.unset_at]
+    return {
+        "channels": len(queues),
+        "waiting": sum(len(queue.waiting) for queue in queues),
+        "undelivered": sum(len(queue.waiting) for queue in queues if queue.failing),
+    }
 
 
 def _baseline_faults(archive: Archive, sources: list[SourceStatus]) -> list[str]:
@@ -70,6 +93,11 @@ def _neglect(sources: list[SourceStatus], undelivered: int) -> list[str]:
     if overdue := [source.url for source in sources if source.overdue]:
         named = ", ".join(overdue[:5]) + (", ..." if len(overdue) > 5 else "")
         faults.append(f"{plural(len(overdue), 'source')} overdue; is the monitor running? {named}")
+    if ahead := [s for s in sources if s.status == "active" and is_ahead(s.last_checked)]:
+        faults.append(
+            f"{plural(len(ahead), 'source')} last checked in the future, so a clock is or was "
+            "wrong; the next run checks again"
+        )
     if undelivered:
         faults.append(f"{plural(undelivered, 'issue')} not delivered to GitHub")
     return faults

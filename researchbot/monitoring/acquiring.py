@@ -6,21 +6,20 @@ from typing import Literal
 
 from researchbot.archive.checks import Check, Checks, Watch
 from researchbot.archive.crawl_state import CrawlState, StateFiles, is_crawling
-from researchbot.archive.history import diff_versions, say_the_same
-from researchbot.archive.registry import Entry, Registry
-from researchbot.crawl.overlooked import overlooked_pages
-from researchbot.errors import ResearchbotError
-from researchbot.monitoring import toolkit
+from researchbot.archive.history import say_the_same
+from researchbot.archive.registry import Registry
+from researchbot.monitoring import access_news, toolkit
 from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.schedule import is_due, next_check, planning
 from researchbot.monitoring.session import Session
+from researchbot.monitoring.site_news import SiteNews
 from researchbot.notify import quoting, texts
+from researchbot.notify.reporting import report_pages
 from researchbot.sources.collection import Source, Sources
 from researchbot.times import is_ahead, now
 
 Reason = Literal["new", "paused", "changed", "scheduled"]
 
-MAX_SITE_DIFFS = 20
 _NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -60,24 +59,16 @@ def _is_stale(source: Source, state: CrawlState | None) -> bool:
 
 
 def begin(session: Session, job: Job) -> None:
-    """Write down that a refresh is owed, and from when on its findings are news."""
-    checks = Checks(session.archive, job.source.source_hash)
-    if job.reason in ("changed", "scheduled") and job.source.crawlable:
-        watch = checks.watch()
-        state = StateFiles(session.archive, job.source.source_hash).read()
-        watch.refresh_due = True
-        if state and watch.site_reported_at is None:
-            watch.site_reported_at = _first_refresh(session, job.source, state) or state.updated_at
-        checks.save(watch)
-
-
-def _first_refresh(session: Session, source: Source, state: CrawlState) -> datetime | None:
-    """From when on a site that was only ever crawled by hand has news, if it was crawled again."""
-    moments = [state.started_at] if state.refresh else []
-    for entry in Registry(session.archive, source.source_hash):
-        moments += [version.fetched_at for version in entry.versions[1:2]]
-        moments += [entry.gone_at] if entry.gone_at else []
-    return min(moments, default=None)
+    """Write down that a refresh is owed, and what its findings will be measured against."""
+    source = job.source
+    if job.reason not in ("changed", "scheduled"):
+        return
+    checks = Checks(session.archive, source.source_hash)
+    watch = checks.watch()
+    watch.refresh_due, watch.crawl_is_behind = source.crawlable, False
+    if source.crawlable and (state := StateFiles(session.archive, source.source_hash).read()):
+        SiteNews(session.archive, source).start(state, watch.site_reported_at)
+    checks.save(watch)
 
 
 def conclude(session: Session, job: Job, source: Source, error: str | None) -> list[str]:
@@ -100,7 +91,7 @@ def conclude(session: Session, job: Job, source: Source, error: str | None) -> l
         toolkit.create_initial_acquisition_issue(session, finding)
         if source.crawlable:
             _report_site(session, finding, state)
-        _note_version(session, source, watch, state)
+        _note_version(session, source, watch)
         watch.refresh_due = False
     checks.save(watch)
     return finding.notes
@@ -110,26 +101,19 @@ def _report_failure(session: Session, finding: Finding, error: str) -> None:
     """A first acquisition that fails needs a person, so it gets the issue after all."""
     source, check = finding.source, finding.check
     check.verdict, check.reason = "failed", error[:300]
-    key = texts.initial_key(source)
-    if not session.outbox.get(key):
+    if not session.outbox.get(texts.initial_key(source)):
         toolkit.create_initial_acquisition_issue(session, finding)
-    said = "`researchbot run` could not acquire the source, and tries again each time:"
-    session.outbox.comment(key, texts.comment("failed", said, quoting.block([error])))
+    access_news.fail_acquisition(session, source, error)
     Checks(session.archive, source.source_hash).append(check)
 
 
-def _note_version(session: Session, source: Source, watch: Watch, state: CrawlState) -> None:
+def _note_version(session: Session, source: Source, watch: Watch) -> None:
     archive = session.archive
     start = watch.unnoted_issues and Registry(archive, source.source_hash).start_page()
     if start and start.path and watch.baseline:
         said = f"The page is now stored in {quoting.code(start.path)}."
         if not say_the_same(archive, source, start.path, watch.baseline):
-            checks = Checks(archive, source.source_hash)
-            if any(
-                check.issue in watch.unnoted_issues
-                for check in checks
-                if check.at > state.started_at
-            ):
+            if watch.crawl_is_behind:
                 return  # The crawl had passed the page before it changed.
             said += " It had changed again by then."
         for key in watch.unnoted_issues:
@@ -138,39 +122,14 @@ def _note_version(session: Session, source: Source, watch: Watch, state: CrawlSt
 
 
 def _report_site(session: Session, finding: Finding, state: CrawlState) -> None:
-    source, watch = finding.source, finding.watch
-    since = watch.site_reported_at or _first_refresh(session, source, state)
-    watch.site_reported_at = state.updated_at
-    if since is None:
-        return
-    pages: list[texts.PageChange] = []
-    news, diffs = False, 0
-    overlooked = overlooked_pages(Registry(session.archive, source.source_hash), since)
-    for entry in Registry(session.archive, source.source_hash):
-        if entry.url not in overlooked and (change := entry.change_since(since)):
-            pages.append(texts.PageChange(entry.url, change, entry.content_hash))
-            # The start page's own changes are the monitor's, and a dropped page has not changed.
-            news = news or (entry.depth != 0 and change != "dropped")
-            if change == "changed" and entry.depth != 0 and diffs < MAX_SITE_DIFFS:
-                diffs += 1
-                _add_passages(session, source, entry, since, pages[-1])
-    if not news:
-        return
-    event = texts.digest(since.isoformat(), sorted((page.url, page.change) for page in pages))
-    if watch.unnoted_issues and session.outbox.get(key := watch.unnoted_issues[-1]):
-        session.outbox.extend(key, texts.comment(event, *texts.site_sections(pages)))
-        return
-    issue = texts.site_update(source, event, pages)
-    session.outbox.file(issue)
-    finding.notes.append(f"filed {session.outbox.path(issue.key)}")
-
-
-def _add_passages(
-    session: Session, source: Source, entry: Entry, since: datetime, page: texts.PageChange
-) -> None:
-    if before := next((v for v in reversed(entry.versions) if v.fetched_at < since), None):
-        try:
-            diff = diff_versions(session.archive, source, before.path, entry.versions[-1].path)
-        except ResearchbotError:
-            return  # The page is still listed.
-        page.passages = list(diff.passages)
+    source, watch, outbox = finding.source, finding.watch, session.outbox
+    news = SiteNews(session.archive, source)
+    news.start(state, watch.site_reported_at)
+    pages, files = news.gather()
+    if pages:
+        joins = next(reversed(watch.unnoted_issues), None)
+        event = report_pages(outbox, source, pages, files, joins)
+        if event.issue is None:
+            finding.notes.append("meets no condition of alert_when")
+        elif event.issue != joins:
+            finding.notes.append(f"filed {outbox.path(event.issue)}")

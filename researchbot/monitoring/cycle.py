@@ -17,7 +17,6 @@ from researchbot.monitoring.acquiring import Job, Reason
 from researchbot.monitoring.findings import MonitorReport
 from researchbot.monitoring.session import Session
 from researchbot.monitoring.summary import summarize
-from researchbot.notify.delivery import deliver_or_explain
 from researchbot.runtime.launch import run_spider
 from researchbot.sources.collection import Source, read_source
 from researchbot.sources.priority import type_rank
@@ -73,10 +72,7 @@ class Cycle:
         if self._stopped or checker.interrupted:
             session.report.problems.append("interrupted; the next run goes on from here")
         elif not session.dry_run:
-            timeout = checker.settings.getfloat("DOWNLOAD_TIMEOUT")
-            session.report.problems += await asyncio.to_thread(
-                deliver_or_explain, session.outbox, timeout
-            )
+            await session.deliver()
         return CycleReport(**dict(session.report), acquisitions=list(self._records.values()))
 
     async def _plan(self, session: Session) -> list[Job]:
@@ -146,7 +142,10 @@ class Cycle:
             raise spider.failure
         assert source.path is not None
         async with self._holding(source):
-            record.notes += acquiring.conclude(session, job, read_source(source.path), record.error)
+            # Comparing a site's pages takes long, and other crawls are under way.
+            record.notes += await asyncio.to_thread(
+                acquiring.conclude, session, job, read_source(source.path), record.error
+            )
         job.reason = "paused"
         return used, bool(
             used and not record.error and spider.site.state.stop_reason == "max_pages_per_run"
@@ -158,6 +157,7 @@ class Cycle:
         while not lock.acquire():
             await asyncio.sleep(0.05)
         try:
+            self._session.outbox.finish(source.source_hash)
             yield
         finally:
             lock.release()

@@ -48,6 +48,7 @@ class Finding:
     retry_after: timedelta | None = None
     our_fault: bool = False
     """Whether a failure is put down to this machine, and so not held against the source."""
+    is_reported: bool = False
     notes: list[str] = field(default_factory=list)
 
     @property

@@ -1,12 +1,17 @@
 """Tells a fault of our own, such as a dead network, from faults of the sources."""
 
+from researchbot.archive.checks import Checks
 from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.session import Session
 from researchbot.notify import texts
+from researchbot.notify.events import Event
+from researchbot.notify.outbox import Notice
 from researchbot.times import now, show_time
 from researchbot.urls import origin_of
 
 MANY_HOSTS = 5
+_MONITOR = "monitor"
+"""Stands for a source's hash in events that are about no source."""
 _ANSWERED = (None, "gone", "selector-missing", "unreadable")
 
 
@@ -46,14 +51,22 @@ class Outage:
             )
         if session.dry_run or not (ours or self._answered):
             return
-        with session.archive.lock("outage"):
-            issues = session.outbox.scan("monitor-problem")[0]
-            still_open = [issue.key for issue in issues if issue.state == "open"]
-            if still_open or ours:
-                session.admit("report_source_access_problem", None)
-            if ours and not still_open:
-                key = f"monitor-problem-{now():%Y%m%d}-{len(issues) + 1}"
-                session.outbox.file(texts.monitor_problem(key, hosts, failed, now()))
-            for key in () if ours else still_open:
-                said = f"Hosts answered again on {show_time(now())}."
-                session.outbox.comment(key, texts.comment("recovered", said), close=True)
+        with Checks(session.archive, _MONITOR).lock():
+            session.outbox.finish(_MONITOR)
+            self._report(hosts, failed if ours else {})
+
+    def _report(self, hosts: int, failed: dict[str, str]) -> None:
+        outbox = self._session.outbox
+        issues = outbox.scan("monitor-problem")[0]
+        still_open = [issue.key for issue in issues if issue.state == "open"]
+        if still_open or failed:
+            self._session.admit("report_source_access_problem", None)
+        if failed and not still_open:
+            key = f"monitor-problem-{now():%Y%m%d}-{len(issues) + 1}"
+            detail = self._session.report.problems[-1]
+            event = Event(id=f"{_MONITOR}/{key}", kind="outage", issue=key, detail=detail)
+            outbox.post(Notice(event=event, issue=texts.monitor_problem(key, hosts, failed, now())))
+        for key in () if failed else still_open:
+            comment = texts.comment("recovered", f"Hosts answered again on {show_time(now())}.")
+            event = Event(id=f"{_MONITOR}/{key}-over", kind="recovered", issue=key)
+            outbox.post(Notice(event=event, comment=comment, manner="close"))

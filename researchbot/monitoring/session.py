@@ -1,5 +1,6 @@
 """One run of the monitor: its archive, its limits, the sources it has claimed, what it found."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from researchbot.archive.checks import Checks
 from researchbot.errors import ResearchbotError
 from researchbot.monitoring.findings import MonitorReport
 from researchbot.monitoring.missions import Mission
+from researchbot.notify.channels import Channel
+from researchbot.notify.delivery import deliver, subscribe
 from researchbot.notify.outbox import Outbox
 from researchbot.protocols import Running
 from researchbot.sources.collection import Source, Sources, read_source
@@ -34,6 +37,7 @@ class Session:
         self.mission = mission
         self.dry_run = dry_run
         self.outbox = Outbox(archive)
+        self.channels: list[Channel] = []
         self.started_at = now()
         self.report = MonitorReport(dry_run=dry_run)
         self.cut_short = False
@@ -47,6 +51,30 @@ class Session:
         sources, errors = Sources(self.archive).load()
         self.report.problems += map(str, errors)
         return [source for source in sources if source.status == "active"]
+
+    def open_channels(self, channels: list[Channel]) -> None:
+        """Have what is found from now on kept for these, and finish what a killed run began."""
+        self.channels = channels
+        if self.dry_run:
+            return
+        try:
+            subscribe(self.outbox, channels)
+        except ResearchbotError as error:
+            self.report.problems.append(str(error))
+        for source_hash in self.outbox.unfinished():
+            lock = Checks(self.archive, source_hash).lock()
+            try:
+                if lock.acquire():
+                    self.outbox.finish(source_hash)
+            except ResearchbotError as error:
+                self.report.problems.append(str(error))
+            finally:
+                lock.release()
+
+    async def deliver(self) -> None:
+        """Send each channel what it lacks. What has to wait becomes a problem of the run."""
+        if self.channels:
+            self.report.problems += await asyncio.to_thread(deliver, self.outbox, self.channels)
 
     def admit(self, tool: str, source: Source | None) -> None:
         """Raise unless the mission allows this step."""
@@ -73,6 +101,7 @@ class Session:
         if not lock.acquire():
             return None
         self._claims[source.source_hash] = lock
+        self.outbox.finish(source.source_hash)
         current = read_source(source.path) if source.path and source.path.exists() else None
         if current and (current.status, current.last_checked) == ("active", source.last_checked):
             return current

@@ -6,24 +6,20 @@ from functools import wraps
 from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from researchbot.archive.checks import Check, Checks, Versions
-from researchbot.archive.evidence import sha256
 from researchbot.errors import UsageError
+from researchbot.monitoring import access_news, page_news
 from researchbot.monitoring.findings import Finding
-from researchbot.monitoring.probe import QUIET_DAYS, Probe
+from researchbot.monitoring.probe import Probe
 from researchbot.monitoring.schedule import next_check, planning
 from researchbot.monitoring.selection import in_order, is_due
 from researchbot.monitoring.session import Session
-from researchbot.notify import quoting, texts
-from researchbot.notify.outbox import Issue
+from researchbot.notify import texts
 from researchbot.sources.collection import Source, Sources
 from researchbot.store.files import DamagedError
-from researchbot.text import plural
-from researchbot.times import now, show_time
+from researchbot.times import now
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-MAX_UNNOTED = 50
 
 
 class Tool(NamedTuple):
@@ -85,76 +81,39 @@ async def check_source_for_changes(session: Session, source: Source) -> Finding:
 @_tool(read_only=False)
 def create_initial_acquisition_issue(session: Session, finding: Finding) -> str:
     """Ask for a source to be acquired, or close that issue once it is. Return the issue's key."""
-    source = finding.source
+    source, outbox = finding.source, session.outbox
     key = finding.check.issue = texts.initial_key(source)
     if not source.last_content_hash:
-        _file(session, finding, texts.initial_acquisition(source))
-        return key
-    summary = f"Acquired: {plural(max(source.total_pages_acquired, 1), 'page')}."
-    if source.acquired_path:
-        summary += f" The source's own page is in {quoting.code(source.acquired_path)}."
-    issue = session.outbox.get(key)
-    if issue and issue.state == "open":
-        session.outbox.comment(key, texts.comment("acquired", summary), close=True)
-        finding.notes.append(f"closed {session.outbox.path(key)}")
+        outbox.file(texts.initial_acquisition(source))
+        finding.notes.append(f"filed {outbox.path(key)}")
+    elif (issue := outbox.get(key)) and issue.state == "open":
+        access_news.close_acquisition(session, source)
+        finding.notes.append(f"closed {outbox.path(key)}")
     return key
 
 
 @_tool(read_only=False)
-def create_content_update_issue(session: Session, finding: Finding) -> str:
-    """Keep the response and report its change, as a comment if the page only went back."""
-    source, watch, check = finding.source, finding.watch, finding.check
-    capture, judgement = finding.capture, finding.judgement
-    if not (finding.is_news and capture and judgement):
-        raise UsageError(f"the check of {source.url} found no change to report")
-    check.version = Versions(session.archive).keep(source.source_hash, capture, judgement.page)
-    comparison, before = judgement.comparison, watch.baseline if judgement.has_baseline else None
-    etag, modified = capture.headers.get("etag"), capture.headers.get("last-modified")
-    update = texts.PageUpdate(check, comparison, judgement.content_hash, etag, modified, before)
-    # Found again after a crash, with another clock on the page, the event has the same name.
-    content = comparison.signature if comparison else judgement.content_hash
-    if not comparison and judgement.has_baseline:
-        content = sha256(capture.body)
-    event = texts.digest(watch.reports, watch.baseline, content)
-    key = watch.change_issue
-    if check.verdict == "reverted" and key and session.outbox.get(key):
-        session.outbox.comment(key, texts.reverted(event, update, QUIET_DAYS))
-        finding.notes.append(f"commented on {session.outbox.path(key)}")
-        watch.reverted_at = check.at
-    else:
-        key = _file(session, finding, texts.content_update(source, event, update))
-        watch.reverted_at = None
-    watch.baseline, watch.previous = check.version, before
-    watch.change_issue, watch.flapping = key, False
-    watch.unnoted_issues = [*dict.fromkeys([*watch.unnoted_issues, key])][-MAX_UNNOTED:]
-    watch.reports += 1
-    check.issue = key
-    return key
+def create_content_update_issue(session: Session, finding: Finding) -> str | None:
+    """Keep the response and report its change, as a comment if the page only went back.
+
+    Return the issue's key, or None if the change meets no condition of the source's `alert_when`.
+    """
+    if not (finding.is_news and finding.capture):
+        raise UsageError(f"the check of {finding.source.url} found no change to report")
+    return page_news.report(session, finding)
 
 
 @_tool(read_only=False)
 def report_source_access_problem(session: Session, finding: Finding) -> str | None:
     """File one issue for a source that can't be checked, and close it when a check succeeds."""
-    watch, check, outbox = finding.watch, finding.check, session.outbox
-    key = watch.access_issue
-    if check.verdict != "failed":
-        said = f"The source was checked again on {show_time(check.at)}."
-        if key and outbox.comment(key, texts.comment("recovered", said), close=True):
-            finding.notes.append(f"recovered, closed {outbox.path(key)}")
-        watch.access_issue = None
+    key = finding.watch.access_issue
+    if finding.check.verdict != "failed":
+        access_news.recover(session, finding)
     elif key is None:
-        while True:
-            watch.outages += 1
-            issue = texts.access_problem(finding.source, watch.outages, check)
-            known = outbox.get(issue.key)
-            if known is None or known.state == "open":
-                break
-        key = watch.access_issue = _file(session, finding, issue)
-    elif finding.is_confirmed_gone and (known := outbox.get(key)):
-        news = texts.comment("gone", "The problem has changed.", *texts.failure(check))
-        if "**Problem**: gone" not in known.body and outbox.comment(key, news):
-            finding.notes.append(f"commented on {outbox.path(key)}")
-    check.issue = check.issue or key
+        key = access_news.report(session, finding)
+    elif finding.is_confirmed_gone:
+        access_news.note_gone(session, finding, key)
+    finding.check.issue = finding.check.issue or key
     return key
 
 
@@ -166,7 +125,7 @@ def update_source_monitoring_metadata(session: Session, finding: Finding) -> Sou
     """
     source, check, watch = finding.source, finding.check, finding.watch
     capture, judgement = finding.capture, finding.judgement
-    if finding.is_news and check.issue is None:
+    if finding.is_news and not finding.is_reported:
         raise UsageError(f"report the change in {source.url} before saving its new state")
     changes: dict[str, object] = {}
     if capture and check.verdict != "flapping":
@@ -202,9 +161,3 @@ def _schedule(session: Session, finding: Finding) -> dict[str, object]:
     else:
         due = next_check(check.at, frequency, failures, finding.retry_after)
     return {"last_checked": check.at, "check_failures": failures} | planning(frequency, due)
-
-
-def _file(session: Session, finding: Finding, issue: Issue) -> str:
-    session.outbox.file(issue)
-    finding.notes.append(f"filed {session.outbox.path(issue.key)}")
-    return issue.key

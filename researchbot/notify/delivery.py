@@ -1,93 +1,47 @@
-"""Where issues go, and one attempt to get them there."""
+"""The channels that are set, and one attempt to bring them all up to date."""
 
-import os
-import re
-from dataclasses import dataclass, field
-
-from pydantic import BaseModel
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TYPE_CHECKING
 
 from researchbot.errors import ResearchbotError, describe_os_error
+from researchbot.notify.channels import Channel
+from researchbot.notify.channels.alerts import alert_channels
+from researchbot.notify.channels.github import github_channels
 from researchbot.notify.outbox import Outbox
 from researchbot.text import plural
 
-DEFAULT_API_URL = "https://api.github.com"
-DEFAULT_TIMEOUT = 15
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
+
+_KINDS = (github_channels, alert_channels)
 
 
-@dataclass(frozen=True)
-class GitHubTarget:
-    """A repository and the means to write to it."""
-
-    repository: str
-    token: str = field(repr=False)
-    api_url: str = DEFAULT_API_URL
-    timeout: int = DEFAULT_TIMEOUT
-
-    @classmethod
-    def from_environment(cls, timeout: int = DEFAULT_TIMEOUT) -> "GitHubTarget | None":
-        """None when no repository is named, and issues stay local files."""
-        repository, token, other_token, api_url = (
-            os.environ.get(name, "").strip()
-            for name in ("GITHUB_REPOSITORY", "GH_TOKEN", "GITHUB_TOKEN", "GITHUB_API_URL")
-        )
-        if not repository:
-            return None
-        repository = repository.removeprefix("https://github.com/").removesuffix(".git").strip("/")
-        return cls(
-            repository, token or other_token, api_url.rstrip("/") or DEFAULT_API_URL, timeout
-        )
-
-    @property
-    def fault(self) -> str | None:
-        """What is wrong with the set-up, if anything."""
-        if not re.fullmatch(r"[\w.-]+/[\w.-]+", self.repository):
-            return "GITHUB_REPOSITORY must have the form owner/name"
-        if not self.token:
-            return "Token not provided: set GH_TOKEN or GITHUB_TOKEN, or unset GITHUB_REPOSITORY"
-        if not re.fullmatch(r"[!-~]+", self.token):
-            return "the GitHub token has spaces or other characters that no token has"
-        if not re.fullmatch(r"https?://[\w.\[\]:-]+(/\S*)?", self.api_url):
-            return "GITHUB_API_URL must be an http or https URL"
-        return None
+def channels_of(settings: "BaseSettings") -> list[Channel]:
+    """Raise UsageError for a channel that is not understood."""
+    return [channel for kind in _KINDS for channel in kind(settings)]
 
 
-class DeliveryReport(BaseModel):
-    """How many issues were brought up to date on GitHub, how many were not, and why."""
-
-    delivered: int = 0
-    waiting: int = 0
-    problem: str | None = None
+def subscribe(outbox: Outbox, channels: list[Channel]) -> None:
+    """Have the outbox keep for these channels whatever is posted from now on."""
+    if queues := [channel.queue for channel in channels if channel.queue]:
+        outbox.queues.meet(queues)
 
 
-def deliver(outbox: Outbox, target: GitHubTarget | None) -> DeliveryReport:
-    """Send whatever GitHub lacks. This blocks, so a crawl calls it in a thread."""
-    if target is None or not outbox.folder.is_dir():
-        return DeliveryReport()
-    with outbox.delivering():
-        issues, unreadable = outbox.scan()
-        issues = [issue for issue in issues if issue.waits_for(target.repository)]
-        if not issues:
-            report = DeliveryReport()
-        elif target.fault:
-            report = DeliveryReport(waiting=len(issues), problem=target.fault)
-        else:
-            from researchbot.notify.github import Courier
-
-            report = Courier(outbox, target).send(issues)
-    if unreadable:
-        report.waiting += len(unreadable)
-        report.problem = "; ".join(filter(None, [report.problem, *unreadable]))
-    return report
+def deliver(outbox: Outbox, channels: list[Channel]) -> list[str]:
+    """Send to all at once, so that none waits for another. Return why anything is left."""
+    with ThreadPoolExecutor(len(channels) or 1) as threads:
+        return list(filter(None, threads.map(partial(_deliver_to, outbox), channels)))
 
 
-def deliver_or_explain(outbox: Outbox, timeout: float) -> list[str]:
-    """Deliver to the repository that the environment names. Return why not, if any issue waits."""
-    seconds = max(1, int(min(timeout, DEFAULT_TIMEOUT)))
+def _deliver_to(outbox: Outbox, channel: Channel) -> str | None:
     try:
-        report = deliver(outbox, GitHubTarget.from_environment(seconds))
+        report = channel.deliver(outbox)
     except OSError as error:
-        return [f"issues could not be sent: {describe_os_error(error)}"]
+        return f"{channel.noun}s could not be sent to {channel.name}: {describe_os_error(error)}"
     except ResearchbotError as error:
-        return [str(error)]
-    waiting = f"{plural(report.waiting, 'issue')} in {outbox.folder} not delivered"
-    return [f"{waiting} ({report.problem}); the next run tries again"] if report.waiting else []
+        return str(error)
+    if not report.waiting:
+        return None
+    waiting = f"{plural(report.waiting, channel.noun)} in {outbox.archive.root} not delivered"
+    return f"{waiting} to {channel.name} ({report.problem}); the next run tries again"

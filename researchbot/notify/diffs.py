@@ -15,8 +15,8 @@ def diff_lines(passages: Iterable[Passage]) -> Iterator[str]:
     """Old lines start with `-` and new ones with `+`, under the heading that they belong to."""
     section = ""
     for passage in passages:
-        if passage.section != section:
-            section = passage.section
+        if place_of(passage) != section:
+            section = place_of(passage)
             yield f"@@ {section or 'top of the page'} @@"
         yield from _text_lines(passage)
         if passage.kind == "edited" or len(passage.links_added + passage.links_removed) == 1:
@@ -29,16 +29,21 @@ def _text_lines(passage: Passage) -> Iterator[str]:
     if passage.before == passage.after:
         yield from _prefixed("! moved: " if passage.kind == "moved" else "  ", passage.after)
         return
-    yield from _prefixed("- ", _side(spans, "added"))
-    yield from _prefixed("+ ", _side(spans, "removed"))
+    yield from _prefixed("- ", side(spans, "removed"))
+    yield from _prefixed("+ ", side(spans, "added"))
     if passage.kind == "edited" and len(passage.after) > SHORT_LINE:
         words = marked([span if span.kind != "same" else WordRun("same", " … ") for span in spans])
         if len(words) <= MAX_LISTED_WORDS:
             yield f"#   {words.strip(' …')}"
 
 
-def _side(spans: list[WordRun], leave_out: str) -> str:
-    return "".join(span.text for span in spans if span.kind != leave_out)
+def place_of(passage: Passage) -> str:
+    return passage.section
+
+
+def side(spans: list[WordRun], kind: str) -> str:
+    """The old text for "removed", and the new one for "added"."""
+    return "".join(span.text for span in spans if span.kind in ("same", kind))
 
 
 def _prefixed(prefix: str, text: str) -> Iterator[str]:

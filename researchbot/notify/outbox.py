@@ -1,99 +1,96 @@
-"""Issues as Markdown files: the record of what was reported, and the queue for GitHub."""
+"""The outbox: what was reported, and what each channel has yet to get.
 
-import re
+An event is posted once. That files its issue, whose file records its delivery to GitHub, and puts
+it in the queue of each alert channel.
+"""
+
 from pathlib import Path
 from typing import Literal, get_args
 
-import yaml
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import BaseModel
 
-from researchbot.errors import ResearchbotError, describe_invalid
-from researchbot.store.files import (
-    FORMAT_VERSION,
-    DamagedError,
-    Lock,
-    YamlLoader,
-    describe_yaml_error,
-    dump_yaml,
-    require_known_format,
-    write_atomic,
-)
+from researchbot.errors import ResearchbotError
+from researchbot.notify.events import Event
+from researchbot.notify.issues import Comment, Delivery, Issue, IssueKind, read_issue, write_issue
+from researchbot.notify.journal import Journal, read_model, write_model
+from researchbot.notify.queues import AlertQueues
+from researchbot.notify.told import Mark
+from researchbot.store.files import DamagedError, Lock, write_atomic
 from researchbot.store.folder import Archive
+from researchbot.store.serials import next_serial
 
 MAX_BODY = 65_000
 
-IssueKind = Literal["initial-acquisition", "content-update", "access-problem", "monitor-problem"]
-State = Literal["open", "closed"]
 
-_FRONT_MATTER = re.compile(r"---\n(.*?)\n---\n", re.DOTALL)
-_COMMENT_START = re.compile(r"^<!-- comment (\S+) (\S+) -->$", re.MULTILINE)
+class Notice(BaseModel):
+    """An event with all that goes with it, which happens whole or not at all."""
 
-
-class Comment(BaseModel):
-    """A later word on an issue. One with the same marker is never added twice."""
-
-    marker: str
-    body: str
-    created_at: AwareDatetime
-
-
-class Delivery(BaseModel):
-    """How much of an issue GitHub is known to have."""
-
-    repository: str
-    number: int
-    url: str
-    comments: int = 0
-    state: State = "open"
-
-
-class Issue(BaseModel):
-    """One thing to tell a person."""
-
-    format_version: int = FORMAT_VERSION
-    title: str
-    labels: list[str]
-    kind: IssueKind
-    state: State = "open"
-    created_at: AwareDatetime
-    source_url: str | None = None
-    versions: list[str] = []
-    """For a change in one page, the folders of the version before, if there is one, and after."""
-    key: str
-    """Follows from the event alone, so that reporting an event again files nothing."""
-    marker: str
-    """The hidden marker for other programs. Unlike the key, it may recur."""
-    delivery: Delivery | None = None
-    body: str
-    comments: list[Comment] = []
-
-    @property
-    def identity(self) -> str:
-        """The last marker in the body, by which the issue is found again on GitHub."""
-        return f"researchbot:{self.key}"
-
-    def waits_for(self, repository: str) -> bool:
-        """Whether the repository lacks any of it. An issue that went elsewhere stays there."""
-        sent = self.delivery
-        return sent is None or (
-            sent.repository.lower() == repository.lower()
-            and (sent.comments < len(self.comments) or sent.state != self.state)
-        )
+    event: Event
+    issue: Issue | None = None
+    comment: Comment | None = None
+    """For the issue that the event names."""
+    manner: Literal["comment", "close", "extend"] = "comment"
+    files: dict[str, str] = {}
+    """New contents for the files that record it as reported, by their path in the data folder."""
 
 
 class Outbox:
-    """The `issues/` folder. Several processes may use it at once."""
+    """Several processes may use it at once."""
 
     def __init__(self, archive: Archive) -> None:
+        self.archive = archive
         self.folder = archive.issues
-        self._archive = archive
+        self.journal = Journal(archive)
+        self.queues = AlertQueues(archive)
+        self._unfinished = archive.events / "unfinished"
+
+    def post(self, notice: Notice, files: dict[Path, str] | None = None) -> None:
+        """Report an event, and write `files` with it. Hold the lock of its source.
+
+        The notice is saved first, so after a kill or a full disk `finish` does the rest.
+        """
+        self.finish(notice.event.source_hash)
+        event = notice.event = notice.event.abridged()
+        event.serial = next_serial(self.archive)
+        root = self.archive.root
+        notice.files = {path.relative_to(root).as_posix(): s for path, s in (files or {}).items()}
+        _add_mark(notice)
+        self.folder.mkdir(exist_ok=True)  # If it can't be, the change is simply found again.
+        write_model(self._unfinished / f"{event.source_hash}.json", notice)
+        self.finish(event.source_hash)
+
+    def unfinished(self) -> list[str]:
+        """The hashes of the sources for which a notice is being posted, or was by a killed run."""
+        return [path.stem for path in self._unfinished.glob("[!.]*.json")]
+
+    def finish(self, source_hash: str) -> None:
+        """Carry out a source's saved notice, if it has one. Each step can be done twice."""
+        path = self._unfinished / f"{source_hash}.json"
+        if (notice := read_model(Notice, path)) is None:
+            return
+        event = notice.event
+        if any(name.startswith("/") or ".." in name for name in (event.id, *notice.files)):
+            raise DamagedError(f"{path} names a file outside the archive")
+        if notice.issue:
+            self.file(notice.issue.model_copy(update={"serial": event.serial}))
+        elif notice.comment and event.issue and notice.manner == "extend":
+            self.extend(event.issue, notice.comment)
+        elif notice.comment and event.issue:
+            self.comment(event.issue, notice.comment, close=notice.manner == "close")
+        if not self.journal.path(event.id).exists():
+            if not event.muted:
+                self.queues.add(event.id)
+            self.journal.add(event)
+        for name, content in notice.files.items():
+            write_atomic(self.archive.root / name, content)
+        path.unlink()
 
     def path(self, key: str) -> Path:
         return self.folder / f"{key}.md"
 
     def get(self, key: str) -> Issue | None:
         try:
-            return _parse(self.path(key))
+            return read_issue(self.path(key))
         except FileNotFoundError:
             return None
 
@@ -104,22 +101,24 @@ class Outbox:
             if not path.name.startswith(get_args(IssueKind)):
                 continue  # Someone's own notes.
             try:
-                issues.append(_parse(path))
+                issues.append(read_issue(path))
             except ResearchbotError as error:
                 problems.append(str(error))
-        return sorted(issues, key=lambda issue: (issue.created_at, issue.key)), sorted(problems)
+        issues.sort(key=lambda issue: (issue.serial, issue.created_at, issue.key))
+        return issues, sorted(problems)
 
     def file(self, issue: Issue) -> bool:
         """Store an issue, unless its event was reported before. Tell whether it is new."""
-        with self._archive.lock("issues"):
+        with self.archive.lock("issues"):
             if self.path(issue.key).exists():
                 return False
-            self._write(issue)
+            serial = issue.serial or next_serial(self.archive)
+            self._write(issue.model_copy(update={"serial": serial}))
             return True
 
     def comment(self, key: str, comment: Comment, *, close: bool = False) -> bool:
         """Add a comment, unless it is there or the issue is not. Tell whether it was added."""
-        with self._archive.lock("issues"):
+        with self.archive.lock("issues"):
             issue = self.get(key)
             if issue is None or any(old.marker == comment.marker for old in issue.comments):
                 return False
@@ -131,7 +130,7 @@ class Outbox:
 
     def extend(self, key: str, addition: Comment) -> None:
         """Add to the body of an issue that nobody can have read yet, or else comment on it."""
-        with self.delivering(), self._archive.lock("issues"):
+        with self.delivering(), self.archive.lock("issues"):
             issue = self.get(key)
             if issue is None or f"<!-- {addition.marker} -->" in issue.body:
                 return
@@ -143,7 +142,7 @@ class Outbox:
         self.comment(key, addition)
 
     def mark_delivered(self, key: str, delivery: Delivery) -> None:
-        with self._archive.lock("issues"):
+        with self.archive.lock("issues"):
             issue = self.get(key)
             if issue and issue.delivery != delivery:
                 issue.delivery = delivery
@@ -151,35 +150,17 @@ class Outbox:
 
     def delivering(self) -> Lock:
         """Held while talking to GitHub, so that two runs never send the same issue."""
-        return self._archive.lock("delivery")
+        return self.archive.lock("delivery")
 
     def _write(self, issue: Issue) -> None:
-        front = issue.model_dump(mode="json", exclude={"body", "comments"})
-        parts = [f"---\n{dump_yaml(front)}---", issue.body]
-        for comment in issue.comments:
-            start = f"<!-- comment {comment.marker} {comment.created_at.isoformat()} -->"
-            parts += [start, comment.body]
-        write_atomic(self.path(issue.key), "\n\n".join(parts) + "\n")
+        write_issue(self.path(issue.key), issue)
 
 
-def _parse(path: Path) -> Issue:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    found = _FRONT_MATTER.match(text)
-    try:
-        front = yaml.load(found[1], YamlLoader) if found else None
-        if not found or not isinstance(front, dict):
-            raise DamagedError(f"{path}: it has no front matter")
-        require_known_format(front.get("format_version"), path)
-        body, *rest = _COMMENT_START.split(text[found.end() :])
-        comments = [
-            {"marker": marker, "created_at": time, "body": said.strip()}
-            for marker, time, said in zip(rest[::3], rest[1::3], rest[2::3], strict=True)
-        ]
-        issue = Issue.model_validate(front | {"body": body.strip(), "comments": comments})
-    except ValidationError as error:
-        raise DamagedError(f"{path}: {describe_invalid(error)}") from None
-    except yaml.YAMLError as error:
-        raise DamagedError(f"{path}: {describe_yaml_error(error)}") from None
-    if issue.key != path.stem:
-        raise DamagedError(f"{path}: it was renamed from {issue.key}.md")
-    return issue
+def _add_mark(notice: Notice) -> None:
+    """Write in the issue or comment what it reports. An issue's own markers stay last."""
+    mark = Mark.of(notice.event)
+    if mark.states and notice.issue:
+        text, _, markers = notice.issue.body.rpartition("\n\n")
+        notice.issue.body = f"{text}\n\n{mark}\n\n{markers}"
+    elif mark.states and notice.comment:
+        notice.comment.body += f"\n\n{mark}"

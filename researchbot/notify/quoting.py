@@ -1,4 +1,4 @@
-"""Put other people's text into an issue so that it stays text.
+"""Put other people's text into an issue or an alert so that it stays text.
 
 GitHub acts on mentions, issue references, Markdown and HTML everywhere but in code. Markers are
 looked for in the raw text, so they are broken in code too.
@@ -16,12 +16,14 @@ MAX_BLOCK_BYTES = 40_000
 _BREAK = "\u200b"
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _ACTIVE = re.compile(r"(@(?=\w)|#(?=\d)|GH-(?=\d)|github(?=\.com)|<!(?=--))", re.IGNORECASE)
+# Chat services act on @name, <!here>, <@U1>, <b> and [label](target), some of them even in code.
+_CHAT = re.compile(r"(?<!\w)@(?=\S)|@(?=everyone|here|channel|all|room)|<(?=[\w!@#/])|\](?=\()")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def title(text: str) -> str:
     """One line that mentions nobody and refers to nothing."""
-    return _clip(_ACTIVE.sub(rf"\1{_BREAK}", _one_line(text[:MAX_LINE])), MAX_TITLE)
+    return clip(_ACTIVE.sub(rf"\1{_BREAK}", one_line(text[:MAX_LINE])), MAX_TITLE)
 
 
 def prose(text: str) -> str:
@@ -31,14 +33,25 @@ def prose(text: str) -> str:
 
 def code(text: str) -> str:
     """A code span, also safe in a table cell."""
-    text = _inert(_clip(_one_line(text), MAX_TITLE)).replace("`", "'").replace("|", "\\|")
+    text = _inert(clip(one_line(text), MAX_TITLE)).replace("`", "'").replace("|", "\\|")
     return f"`{text}`" if text else "none"
 
 
 def link(url: str) -> str:
     """A URL to click, unless GitHub would take it for a reference to one of its own pages."""
-    url = _clip(quote(url, safe="%/:?#@!$&'()*+,;=[]", errors="replace"), MAX_LINE)
+    url = clip(quote(url, safe="%/:?#@!$&'()*+,;=[]", errors="replace"), MAX_LINE)
     return f"`{url}`" if "github.com" in url.lower() else f"<{url}>"
+
+
+def harmless(text: str) -> str:
+    """A line for any alert channel, in which nothing is a mention, a tag or a disguised link."""
+    return _CHAT.sub(rf"\g<0>{_BREAK}", one_line(text))
+
+
+def harmless_url(url: str) -> str:
+    """A URL that still leads to its page."""
+    url = quote(url, safe="%/:?#@!$&'*+,;=[]", errors="replace")
+    return _CHAT.sub("%40", url)
 
 
 def block(lines: Iterable[str], language: str = "text", budget: int = MAX_BLOCK_BYTES) -> str:
@@ -47,7 +60,7 @@ def block(lines: Iterable[str], language: str = "text", budget: int = MAX_BLOCK_
     left_out = 0
     for line in lines:
         if budget > 0:
-            kept.append(_inert(_clip(_UNPRINTABLE.sub(" ", line).replace("\n", " "), MAX_LINE)))
+            kept.append(_inert(clip(_UNPRINTABLE.sub(" ", line).replace("\n", " "), MAX_LINE)))
             budget -= len(kept[-1].encode()) + 1
         else:
             left_out += 1
@@ -57,7 +70,7 @@ def block(lines: Iterable[str], language: str = "text", budget: int = MAX_BLOCK_
     return f"{fence}{language}\n{text}\n{fence}{rest}"
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(_UNPRINTABLE.sub(" ", text).split())
 
 
@@ -65,5 +78,5 @@ def _inert(text: str) -> str:
     return text.replace("<!--", f"<!{_BREAK}--")
 
 
-def _clip(text: str, limit: int) -> str:
+def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"

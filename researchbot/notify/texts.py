@@ -1,16 +1,17 @@
 """What each issue and comment says. Whatever others wrote goes through `quoting`."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 
 from researchbot.archive.checks import Cause, Check
-from researchbot.archive.registry import Change
-from researchbot.changes import Comparison, Passage
+from researchbot.changes import Comparison
 from researchbot.notify import quoting
 from researchbot.notify.diffs import diff_lines
-from researchbot.notify.outbox import Comment, Issue, IssueKind
+from researchbot.notify.events import Event, PageChange, RowChange, digest
+from researchbot.notify.issues import Comment, Issue, IssueKind
 from researchbot.sources.collection import Source
 from researchbot.sources.priority import urgency
 from researchbot.text import plural
@@ -18,6 +19,8 @@ from researchbot.times import now, show_time
 
 SITE_LIST_BYTES = 10_000
 SITE_DIFF_BYTES = 20_000
+OPENING_PASSAGES = 5
+"""Shown of a page that came or went."""
 
 _ADVICE: dict[Cause, str] = {
     "gone": "The page no longer exists. Look for its new address, or remove the source.",
@@ -47,21 +50,6 @@ class PageUpdate:
     """The folder of the version that it was compared with."""
 
 
-@dataclass
-class PageChange:
-    """What a refresh found at one URL of a site."""
-
-    url: str
-    change: Change
-    content_hash: str | None
-    passages: list[Passage] = field(default_factory=list)
-
-
-def digest(*parts: object) -> str:
-    """A short name for an event."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
-
-
 def comment(topic: str, *paragraphs: str) -> Comment:
     """A comment. An issue takes only one on each topic."""
     body = "\n\n".join(filter(None, paragraphs))
@@ -76,7 +64,7 @@ def initial_acquisition(source: Source) -> Issue:
     facts = {
         "Approved": show_time(source.added_at) if source.added_at else "not recorded",
         "Source Type": source.source_type,
-        "PageUpdate Frequency": source.update_frequency,
+        "Update Frequency": quoting.prose(source.update_frequency),
     }
     extent = f"the site, with scope {source.scope or 'path'}" if source.crawlable else "the page"
     scope = (
@@ -135,15 +123,23 @@ def _changes(comparison: Comparison | None) -> Iterator[str]:
         yield f"Dismissed as noise: {plural(len(comparison.noise), 'difference')} ({reasons})."
 
 
-def site_update(source: Source, event: str, pages: list[PageChange]) -> Issue:
-    facts = {"Change Detected": show_time(now()), "Detection Method": "refresh"}
-    key = f"content-update-{source.source_hash}-{event}"
-    content = hashlib.sha256(repr([(p.url, p.content_hash) for p in pages]).encode()).hexdigest()
+def listed_update(source: Source, event: Event) -> Issue:
+    """The issue about a site's pages, or a table's rows."""
+    method = "extraction" if event.kind == "table" else "refresh"
+    facts = {"Change Detected": show_time(event.at), "Detection Method": method}
+    key = f"content-update-{source.source_hash}-{event.id.rpartition('-')[2]}"
+    content = hashlib.sha256(repr(sorted(event.states().items())).encode()).hexdigest()
     marker = f"monitor-update:{source.source_hash}:{content}"
-    return _about(source, "content-update", key, marker, facts, site_sections(pages))
+    return _about(source, "content-update", key, marker, facts, listed_changes(event))
 
 
-def site_sections(pages: list[PageChange]) -> list[str]:
+def listed_changes(event: Event) -> list[str]:
+    if event.rows:
+        return _row_sections(event.rows)
+    return _site_sections(event.pages) if event.news else []
+
+
+def _site_sections(pages: list[PageChange]) -> list[str]:
     by_change: dict[str, list[str]] = {"added": [], "changed": [], "removed": [], "moved": []}
     for page in pages:
         by_change.setdefault(page.change, []).append(page.url)
@@ -156,13 +152,27 @@ def site_sections(pages: list[PageChange]) -> list[str]:
     ]
     if "dropped" in by_change:
         sections.append("A dropped page is one that robots.txt or the source's options now skip.")
-    diffs = [
-        line
-        for page in pages
-        if page.passages
-        for line in (f"=== {page.url}", *diff_lines(page.passages))
-    ]
+    diffs = [line for page in pages if page.passages for line in _page_diff(page)]
     return [*sections, quoting.block(diffs, "diff", SITE_DIFF_BYTES)] if diffs else sections
+
+
+def _page_diff(page: PageChange) -> list[str]:
+    shown = page.passages if page.change == "changed" else page.passages[:OPENING_PASSAGES]
+    left = len(page.passages) - len(shown)
+    rest = [f"# and {plural(left, 'more passage')}"] if left else []
+    return [f"=== {page.url}", *diff_lines(shown), *rest]
+
+
+def _row_sections(rows: list[RowChange]) -> list[str]:
+    counts = Counter(row.change for row in rows)
+    lines = []
+    for row in rows:
+        lines.append(f"@@ {row.change}: {row.key} @@")
+        for cell in row.fields:
+            lines += [f"- {cell.field}: {cell.old}"] if cell.old is not None else []
+            lines += [f"+ {cell.field}: {cell.new}"] if cell.new is not None else []
+    said = ", ".join(f"{counts[change]:,} {change}" for change in ("added", "changed", "removed"))
+    return ["### Rows of the Table", f"{said}.", quoting.block(lines, "diff")]
 
 
 def access_problem(source: Source, number: int, check: Check) -> Issue:
@@ -183,7 +193,11 @@ def access_problem(source: Source, number: int, check: Check) -> Issue:
 
 
 def failure(check: Check) -> list[str]:
-    return [quoting.block([check.reason]), _ADVICE[check.cause] if check.cause else ""]
+    return [quoting.block([check.reason]), advice(check)]
+
+
+def advice(check: Check) -> str:
+    return _ADVICE[check.cause] if check.cause else ""
 
 
 def monitor_problem(key: str, hosts: int, failures: dict[str, str], at: datetime) -> Issue:

@@ -1,6 +1,5 @@
-"""Puts what the monitor found in the outbox, and sends the outbox to GitHub at the end."""
+"""Puts what the monitor found in the outbox, and sends the outbox to its channels at the end."""
 
-import asyncio
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -9,7 +8,6 @@ from scrapy.exceptions import DropItem
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.session import Monitoring
-from researchbot.notify.delivery import deliver_or_explain
 from researchbot.protocols import spider_of
 
 
@@ -38,7 +36,4 @@ class IssuePipeline:
     async def close_spider(self) -> None:
         spider, session = self._spider, self._spider.session
         if spider.writes and spider.delivers and not spider.stopping:
-            timeout = spider.settings.getfloat("DOWNLOAD_TIMEOUT")
-            session.report.problems += await asyncio.to_thread(
-                deliver_or_explain, session.outbox, timeout
-            )
+            await session.deliver()

@@ -14,6 +14,7 @@ from researchbot.monitoring.missions import load_mission
 from researchbot.monitoring.rounds import Round, acquired, acquisition_news
 from researchbot.monitoring.session import Session
 from researchbot.monitoring.summary import problem_text, summarize
+from researchbot.notify.delivery import channels_of
 from researchbot.notify.texts import initial_key
 from researchbot.runtime.components import FIRST
 from researchbot.runtime.spider import BaseSpider
@@ -54,6 +55,7 @@ class MonitorSpider(BaseSpider):
         args = self.args
         if self.settings.getbool("HTTPCACHE_ENABLED"):
             raise UsageError("HTTPCACHE_ENABLED would hide changes: a check must ask the site")
+        channels = channels_of(self.settings)
         self.archive.require()
         self.writes = not args.dry_run
         mission = load_mission(args.mission) if args.mission else None
@@ -65,6 +67,7 @@ class MonitorSpider(BaseSpider):
                     f"{source.url} is {source.status}; see `researchbot sources approve`"
                 )
             self.session.sources = [source]
+        self.session.open_channels(channels)
         # Each host in progress holds two locks and a connection, and cron's limit can be 256.
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(ValueError, OSError):

@@ -20,6 +20,7 @@ class Archive:
         self.sources = self.root / "knowledge-graph" / "sources"
         self.crawls = self.root / "knowledge-graph" / "crawls"
         self.checks = self.root / "knowledge-graph" / "checks"
+        self.events = self.root / "knowledge-graph" / "events"
         self.evidence = self.root / "evidence" / "parsed"
         self.issues = self.root / "issues"
         self.agents = self.root / "agents"

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from fastapi import APIRouter, FastAPI, Response
 
 from researchbot import __version__
-from researchbot.web import agents, views
+from researchbot.web import agents, feed, views
 from researchbot.web.assets import asset
 from researchbot.web.context import Context, Shared
 from researchbot.web.failures import add_handlers
@@ -65,6 +65,7 @@ def make_app(context: Context) -> FastAPI:
     app.state.context = context
     app.include_router(agents.router)
     app.include_router(views.router, include_in_schema=False)
+    app.include_router(feed.router)
     app.include_router(_front)
     app.add_middleware(Guard, options=context.options)
     add_handlers(app)

@@ -10,7 +10,8 @@ from typing import Generic, TypeVar
 
 from researchbot.archive.crawl_state import CrawlState, StateFiles
 from researchbot.errors import ResearchbotError
-from researchbot.notify.outbox import Issue, Outbox
+from researchbot.notify.issues import Issue
+from researchbot.notify.outbox import Outbox
 from researchbot.sources.collection import Source, Sources, read_source
 from researchbot.store.folder import Archive
 from researchbot.store.stamps import names_in, stamps
@@ -74,7 +75,7 @@ class Listings:
         issues, faults = self._issues.read(
             name for name in names if name.startswith("content-update-") and name.endswith(".md")
         )
-        return sorted(issues, key=lambda issue: issue.created_at, reverse=True), faults
+        return sorted(issues, key=lambda one: (one.serial, one.created_at), reverse=True), faults
 
     def _read_state(self, path: Path) -> CrawlState | None:
         state = StateFiles(self._archive, path.parent.name).read()

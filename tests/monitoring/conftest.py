@@ -13,6 +13,7 @@ from researchbot.notify.outbox import Outbox
 from researchbot.runtime.launch import project_settings
 from researchbot.sources.collection import Source, Sources
 from researchbot.times import now
+from tests.support.channels import Mailbox, Webhook
 from tests.support.github import GitHub
 from tests.support.site import page
 
@@ -91,10 +92,22 @@ def cycle(archive):
 
     def run(max_pages=1000, **arguments):
         settings = {"RESEARCHBOT_DATA": str(archive.root), "DOWNLOAD_DELAY": 0, "RETRY_TIMES": 0}
+        settings |= {name: arguments.pop(name) for name in list(arguments) if name.isupper()}
         runner = AsyncCrawlerRunner(project_settings(settings))
         return deferred_from_coro(Cycle(runner, max_pages).run(arguments))
 
     return run
+
+
+@pytest.fixture
+def mailbox():
+    with Mailbox() as server:
+        yield server
+
+
+@pytest.fixture
+def hook(make_site):
+    return Webhook(make_site())
 
 
 @pytest.fixture

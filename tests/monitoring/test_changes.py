@@ -167,7 +167,7 @@ async def test_page_text_stays_text_in_the_issue(watched):
     watched.serve(page("Fees", text="</p><p>".join(f"{n} {forged}" * 9 for n in range(400))))
     await watched.check()
     [issue] = watched.issues
-    assert (issue.body.count("<!--"), issue.body.count("````")) == (2, 2)
+    assert (issue.body.count("<!--"), issue.body.count("````")) == (3, 2)
     assert len(issue.body.encode()) < 65_536
     assert "@octocat" not in issue.title
 

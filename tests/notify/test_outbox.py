@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from researchbot.errors import ResearchbotError
-from researchbot.notify.outbox import Comment, Issue, Outbox
+from researchbot.notify.issues import Comment, Issue
+from researchbot.notify.outbox import Outbox
 from researchbot.store.folder import Archive
 
 NOW = datetime(2031, 3, 1, tzinfo=UTC)
@@ -16,6 +17,7 @@ ISSUE = Issue(
     title="Content Update: Café: ---",
     labels=["content-update"],
     created_at=NOW,
+    serial=1,
     body="Fee 12\n\n---\n\nMore",
 )
 COMMENT = Comment(marker="back", body="It is back.\n\n---", created_at=NOW)

@@ -6,13 +6,15 @@ import threading
 import time
 from collections import deque
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 REPOSITORY = "acme/archive"
 TOKEN = "ghp_loopback0123456789"
 MAX_TITLE, MAX_BODY, MAX_PAGE = 256, 65536, 100
 
-_ROUTE = re.compile(rf"/repos/{REPOSITORY}(/issues(?:/(\d+)(/comments)?)?)?")
+_BY_ID = "/repositories/7"
+_ROUTE = re.compile(rf"(?:/repos/{REPOSITORY}|{_BY_ID})(/issues(?:/(\d+)(/comments)?)?)?")
 _SECONDARY = {"message": "You have exceeded a secondary rate limit. Please wait a few minutes."}
 
 
@@ -23,6 +25,8 @@ class GitHub:
       "timeout", "502-after"   the write happens, but the caller is not told
       "502", "422", "403"      nothing is written
       "secondary", "429"       a secondary rate limit, with and without `retry-after`
+      (status, JSON)           nothing is written, and this is the answer
+    `odd_reads` holds such answers for the next GETs. A `renamed` repository answers with redirects.
     `remaining` is the primary rate limit. `on_write` is called after each write, before the reply.
     """
 
@@ -30,6 +34,9 @@ class GitHub:
         self.issues = []
         self.requests = []
         self.remaining = 5000
+        self.odd_reads = deque()
+        self.renamed = False
+        self._seconds = count()
         self.on_write = lambda: None
         self._faults = deque()
         self._lock = threading.Lock()
@@ -66,11 +73,15 @@ class GitHub:
             "state": "open",
             "url": f"{self.url}/repos/{REPOSITORY}/issues/{number}",
             "html_url": f"{self.url}/{REPOSITORY}/{kind}/{number}",
+            "created_at": self._now(),
             "thread": [],
             "deleted": False,
         }
         self.issues.append(issue | ({"pull_request": {}} if pull_request else {}))
         return self.issues[-1]
+
+    def _now(self):
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(next(self._seconds)))
 
     def answer(self, method, target, headers, data):
         """The status, JSON and headers of the reply, or None for no reply at all."""
@@ -83,7 +94,13 @@ class GitHub:
                 limit = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": reset}
                 return 403, {"message": "API rate limit exceeded for user ID 1."}, limit
             self.remaining -= 1
-            fault = self._faults.popleft() if method != "GET" and self._faults else None
+            if self.renamed and target.startswith("/repos/"):
+                moved = {"Location": self.url + target.replace(f"/repos/{REPOSITORY}", _BY_ID)}
+                return 301 if method == "GET" else 307, {"message": "Moved Permanently"}, moved
+            faults = self.odd_reads if method == "GET" else self._faults
+            fault = faults.popleft() if faults else None
+            if isinstance(fault, tuple):
+                return (*fault, {})[:3]
             if fault in ("502", "422", "403"):
                 return int(fault), {"message": "Refused"}, {}
             if fault == "secondary":
@@ -120,7 +137,8 @@ class GitHub:
             issue.update(data)
             return 200, issue, {}
         if method == "POST":
-            issue["thread"].append({"id": len(issue["thread"]) + 1, "body": data["body"]})
+            made = {"id": len(issue["thread"]) + 1, "created_at": self._now()}
+            issue["thread"].append(made | {"body": data["body"]})
             return 201, issue["thread"][-1], {}
         return self._page(issue["thread"], target)
 

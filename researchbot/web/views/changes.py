@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from researchbot.archive.history import VersionDiff, WordPassage
 from researchbot.archive.registry import Change, Entry
 from researchbot.changes import Noise
-from researchbot.notify.outbox import Issue
+from researchbot.notify.issues import Issue
 from researchbot.sources.collection import Source
 from researchbot.web.context import Limit, Offset, Paged, Shared
 from researchbot.web.views.versions import difference, history_of, source_at

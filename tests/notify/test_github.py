@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from researchbot.notify.delivery import GitHubTarget, deliver
-from researchbot.notify.outbox import Comment, Issue, Outbox
+from researchbot.notify.channels.github import GitHubChannel
+from researchbot.notify.issues import Comment, Issue
+from researchbot.notify.outbox import Outbox
 from researchbot.store.folder import Archive
 from tests.support.github import REPOSITORY, TOKEN, GitHub
 
@@ -31,7 +32,7 @@ def outbox(tmp_path):
 def send(outbox, github):
     def send(**changes):
         target = {"repository": REPOSITORY, "token": TOKEN, "api_url": github.url, "timeout": 1}
-        return deliver(outbox, GitHubTarget(**target | changes))
+        return GitHubChannel(**target | changes).deliver(outbox)
 
     return send
 
@@ -82,6 +83,41 @@ def test_a_failed_write_waits_and_is_not_doubled(outbox, github, send, fault, sa
     assert len(github.issues) == 1
 
 
+ODD = [(201, {}), (200, []), (202, None), (200, {"message": "ok"}), (304, None), (307, {})]
+
+
+@pytest.mark.parametrize("answer", ODD)
+def test_an_answer_that_is_not_understood_is_a_failure(outbox, github, send, answer):
+    key = file(outbox)
+    remark(outbox, key, close=True)
+    if answer != (200, []):  # That is what an empty listing looks like.
+        github.odd_reads.append(answer)
+        assert ("not understood" in send().problem, github.issues) == (True, [])
+    for _ in ("the issue", "its comment", "its closing"):
+        github.fail(answer)
+        assert "not understood" in send().problem
+        github.fail(None)
+    assert send().waiting == 0
+    assert [(len(issue["thread"]), issue["state"]) for issue in github.issues] == [(1, "closed")]
+
+
+def test_a_renamed_repository_is_followed(outbox, github, send):
+    key = file(outbox, 1)
+    send()
+    github.renamed = True
+    remark(outbox, key, close=True)
+    file(outbox, 2)
+    assert send().delivered == 2
+    threads = [(len(issue["thread"]), issue["state"]) for issue in github.issues]
+    assert threads == [(1, "closed"), (0, "open")]
+
+
+def test_the_token_follows_no_redirect_to_another_server(outbox, github, send, site):
+    file(outbox)
+    github.fail((307, {}, {"Location": site.url("/issues")}))
+    assert ("leads away" in send().problem, site.hits) == (True, [])
+
+
 def test_what_was_added_to_an_issue_whose_reply_was_lost_reaches_github(outbox, github, send):
     key = file(outbox)
     github.fail("502-after")
@@ -103,8 +139,9 @@ def test_a_comment_whose_reply_was_lost_is_not_doubled(outbox, github, send):
 def test_a_process_killed_after_its_write_leaves_one_issue(outbox, github, send, tmp_path):
     file(outbox)
     script = (
-        "from researchbot.store.folder import Archive; from researchbot.notify.delivery import *; "
-        "deliver(Outbox(Archive('.')), GitHubTarget.from_environment())"
+        "from researchbot.store.folder import Archive; "
+        "from researchbot.notify.channels.github import *; "
+        "GitHubChannel.from_environment().deliver(Outbox(Archive('.')))"
     )
     github.on_write = lambda: (process.kill(), process.wait())
     environment = os.environ | github.environment
@@ -202,10 +239,10 @@ def test_a_damaged_file_is_named_and_the_others_are_sent(outbox, send):
 
 def test_the_target_comes_from_the_environment_and_hides_its_token(monkeypatch):
     monkeypatch.delenv("GITHUB_REPOSITORY", raising=False)
-    assert GitHubTarget.from_environment() is None
+    assert GitHubChannel.from_environment() is None
     monkeypatch.setenv("GITHUB_REPOSITORY", "https://github.com/acme/archive.git")
     monkeypatch.setenv("GH_TOKEN", "")
     monkeypatch.setenv("GITHUB_TOKEN", f"{TOKEN}\n")
-    target = GitHubTarget.from_environment()
+    target = GitHubChannel.from_environment()
     assert (target.repository, target.token) == (REPOSITORY, TOKEN)
     assert TOKEN not in repr(target)

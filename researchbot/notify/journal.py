@@ -1,0 +1,59 @@
+"""Every event, each in a file that is written once."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from researchbot.errors import ResearchbotError, describe_invalid
+from researchbot.notify.events import Event
+from researchbot.store.files import DamagedError, require_known_format, write_atomic
+from researchbot.store.folder import Archive
+from researchbot.store.stamps import names_in
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Journal:
+    def __init__(self, archive: Archive) -> None:
+        self.folder = archive.events
+
+    def path(self, event_id: str) -> Path:
+        return self.folder / f"{event_id}.json"
+
+    def get(self, event_id: str) -> Event | None:
+        return None if ".." in event_id else read_model(Event, self.path(event_id))
+
+    def add(self, event: Event) -> None:
+        write_model(self.path(event.id), event)
+
+    def count(self, source_hash: str, stream: str) -> int:
+        return sum(name.startswith(f"{stream}-") for name in names_in(self.folder / source_hash))
+
+    def scan(self, source_hash: str = "*") -> tuple[list[Event], list[str]]:
+        """The events, oldest first, and a message for each file that cannot be read."""
+        events: list[Event] = []
+        problems = []
+        for path in self.folder.glob(f"{source_hash}/*-*.json"):
+            try:
+                events += filter(None, [read_model(Event, path)])
+            except ResearchbotError as error:
+                problems.append(str(error))
+        return sorted(events, key=lambda event: event.serial), sorted(problems)
+
+
+def read_model(model: type[M], path: Path) -> M | None:
+    """Read a JSON file, if it is there."""
+    try:
+        value = model.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except ValidationError as error:
+        fault = describe_invalid(error).partition(" (got ")[0]
+        raise DamagedError(f"{path} is damaged ({fault}); restore it or delete it") from None
+    require_known_format(getattr(value, "format_version", None), path)
+    return value
+
+
+def write_model(path: Path, value: BaseModel) -> None:
+    write_atomic(path, value.model_dump_json(indent=1) + "\n")
