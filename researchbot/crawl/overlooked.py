@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import datetime
 from functools import cache
 
 from researchbot.archive.registry import Entry, StoredLink
@@ -18,13 +17,13 @@ def overlooked_links(stored: list[StoredLink], reread: Iterable[str]) -> list[st
     return sorted(_keys(reread) - _keys(link["url"] for link in stored))
 
 
-def overlooked_pages(entries: Iterable[Entry], since: datetime) -> set[str]:
-    """Return the URLs first fetched since then that only overlooked links led to."""
+def overlooked_pages(entries: Iterable[Entry], is_known: Callable[[Entry], bool]) -> set[str]:
+    """Return the URLs, among those not yet known, that only overlooked links led to."""
     missed: set[str] = set()
     found_on: dict[str | None, list[str]] = defaultdict(list)
     for entry in entries:
         missed.update(entry.overlooked)
-        if not entry.versions or entry.versions[0].fetched_at >= since:
+        if len(entry.versions) <= 1 and not is_known(entry):
             found_on[entry.found_on].append(entry.url)
     waiting = [url for urls in found_on.values() for url in urls if url_key(url) in missed]
     pages: set[str] = set()

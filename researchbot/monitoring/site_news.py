@@ -12,6 +12,7 @@ from researchbot.archive.crawl_state import CrawlState
 from researchbot.archive.judging import Judge
 from researchbot.archive.registry import Change, Entry, Registry
 from researchbot.changes import Comparison, compare
+from researchbot.crawl.overlooked import overlooked_pages
 from researchbot.notify.events import PageChange, digest
 from researchbot.notify.journal import read_model
 from researchbot.reading import UnreadableError, read_page
@@ -59,11 +60,13 @@ class SiteNews:
         """
         before = read_model(Reported, self._path) or Reported()
         after, differing = Reported(), []
+        overlooked = overlooked_pages(self._registry, lambda entry: _name(entry) in before.pages)
         for entry in self._registry:
             count = len(entry.versions) if entry.live else 0
             if count:
                 after.pages[_name(entry)] = count
-            if count != (known := before.pages.get(_name(entry), 0)):
+            known = before.pages.get(_name(entry), 0)
+            if count != known and entry.url not in overlooked:
                 differing.append((entry.model_copy(update={"links": []}), known))
         pages = self._describe(differing)
         if any(page.state for page in pages):

@@ -62,6 +62,13 @@ class GitHub:
     def fail(self, *faults):
         self._faults.extend(faults)
 
+    def forget_faults(self):
+        """Tell whether any had yet to happen."""
+        left = bool(self._faults or self.odd_reads)
+        self._faults.clear()
+        self.odd_reads.clear()
+        return left
+
     def add(self, title, body, labels=(), pull_request=False):
         number = len(self.issues) + 1
         kind = "pull" if pull_request else "issues"
