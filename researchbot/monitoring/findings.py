@@ -14,6 +14,7 @@ from researchbot.monitoring.schedule import DEGRADED_AFTER
 from researchbot.sources.collection import Source
 
 GONE_STATUSES = (404, 410)
+_LASTING = ("gone", "selector-missing")
 _BLOCKED_STATUSES = (401, 402, 403, 406, 407, 429, 451)
 
 
@@ -61,12 +62,22 @@ class Finding:
         return self.check.cause == "gone" and self.last is not None and self.last.cause == "gone"
 
     @property
+    def is_confirmed_lasting(self) -> bool:
+        """Whether two checks in a row met a failure that is unlikely to pass by itself."""
+        cause = self.check.cause
+        return cause in _LASTING and self.last is not None and self.last.cause == cause
+
+    @property
+    def wants_confirming(self) -> bool:
+        return self.check.cause in _LASTING and not self.is_confirmed_lasting
+
+    @property
     def is_access_news(self) -> bool:
         """Whether an access problem is to be reported, or one that was reported is over."""
         if self.check.verdict != "failed":
             return self.watch.access_issue is not None
         degraded = self.source.check_failures + 1 >= DEGRADED_AFTER
-        return not self.our_fault and (degraded or self.is_confirmed_gone)
+        return not self.our_fault and (degraded or self.is_confirmed_lasting)
 
     def result(self) -> "Result":
         comparison = self.judgement and self.judgement.comparison

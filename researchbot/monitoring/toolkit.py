@@ -156,7 +156,7 @@ def _schedule(session: Session, finding: Finding) -> dict[str, object]:
     if not failures:
         # Counted from the check itself, the end of a long run would miss the next one.
         due = next_check(session.started_at, frequency)
-    elif check.cause == "gone" and not finding.is_confirmed_gone and not finding.retry_after:
+    elif finding.wants_confirming and not finding.retry_after:
         due = check.at
     else:
         due = next_check(check.at, frequency, failures, finding.retry_after)

@@ -1,6 +1,7 @@
 """What happened, as data. Each channel words it in its own way."""
 
 import hashlib
+import os
 from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, BaseModel, Field
@@ -70,7 +71,9 @@ class Event(BaseModel):
     kind: EventKind
     at: AwareDatetime = Field(default_factory=now)
     serial: int = 0
-    """Its place among all events. One that is found again after a rollback gets another."""
+    """Its place among all events."""
+    nonce: str = Field(default_factory=lambda: os.urandom(4).hex())
+    """Tells it from the same event when that is found again after a rollback."""
     step: int = 0
     """How many events came before it in its stream, as far as the archive remembers."""
     source_name: str = ""

@@ -13,29 +13,29 @@ from researchbot.notify.events import Event
 MAX_MARKED = 400
 """Pages or rows in one mark, which must fit in an issue."""
 
-_MARK = re.compile(r"^<!-- told (\S+) (\d{1,19}) (\d{1,19})((?: \w+=\w+)*) -->\r?$", re.MULTILINE)
+_MARK = re.compile(r"^<!-- told (\S+) (\w+) (\d{1,19})((?: \w+=\w+)*) -->\r?$", re.MULTILINE)
 
 
 class Mark(NamedTuple):
     event: str
-    serial: int
+    nonce: str
     step: int
     states: dict[str, str]
 
     @classmethod
     def of(cls, event: Event) -> Self:
         states = dict(list(event.states().items())[:MAX_MARKED])
-        return cls(event.id, event.serial, event.step, states)
+        return cls(event.id, event.nonce, event.step, states)
 
     def __str__(self) -> str:
         states = "".join(f" {subject}={state}" for subject, state in self.states.items())
-        return f"<!-- told {self.event} {self.serial} {self.step}{states} -->"
+        return f"<!-- told {self.event} {self.nonce} {self.step}{states} -->"
 
 
 def marks_in(text: str) -> list[Mark]:
     return [
-        Mark(event, int(serial), int(step), dict(re.findall(r"(\w+)=(\w+)", states)))
-        for event, serial, step, states in _MARK.findall(text)
+        Mark(event, nonce, int(step), dict(re.findall(r"(\w+)=(\w+)", states)))
+        for event, nonce, step, states in _MARK.findall(text)
     ]
 
 
@@ -43,18 +43,18 @@ class Told:
     """The marks that one channel holds. Give them oldest first."""
 
     def __init__(self, marks: Iterable[Mark] = ()) -> None:
-        self._events: set[tuple[str, int]] = set()
+        self._events: set[tuple[str, str]] = set()
         self._latest: dict[str, Mark] = {}
         for mark in marks:
             self.add(mark)
 
     def add(self, mark: Mark) -> None:
-        self._events.add((mark.event, mark.serial))
+        self._events.add((mark.event, mark.nonce))
         self._latest |= dict.fromkeys(mark.states, mark)
 
     def has(self, mark: Mark) -> bool:
         """Whether this very report arrived, though the archive may have no record of that."""
-        return (mark.event, mark.serial) in self._events
+        return (mark.event, mark.nonce) in self._events
 
     def repeated(self, mark: Mark) -> dict[str, Mark]:
         """The pages or rows of which the channel's last word says the same, with that word.

@@ -82,6 +82,13 @@ async def test_causes_are_told_apart_and_the_baseline_stays(watched, reply, caus
     assert f"**Problem**: {cause}" in issue.body
 
 
+async def test_a_selector_that_stops_matching_is_reported_by_the_next_run(watched):
+    await watched.acquire("Fee 10", keep=["h1, ul"])
+    watched.serve("<main><p>A new design, with a fee of 12</p></main>")
+    counts = [(await watched.check(force=False), len(watched.issues)) for _ in range(3)]
+    assert counts == [("failed", 0), ("failed", 1), (None, 1)]
+
+
 async def test_a_bad_certificate_is_named(make_site, register, run_spider, archive):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     trustme.CA().issue_cert("127.0.0.1").configure_cert(context)

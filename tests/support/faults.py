@@ -66,7 +66,7 @@ class Trial:
         self._data, self._commit = folder / "data", folder / "commit"
         self._prices = count(100)
         self._days = count()
-        self._writes = 0
+        self._writes = []
         self._history = {path: [] for path in PATHS}
         self._committed = 0
         """The first price that the commit can't know of."""
@@ -90,7 +90,7 @@ class Trial:
                 self.struck[kinds.pop()] += 1
             if self._chance.random() < 0.2:
                 self._make_commit()
-            if self._chance.random() < 0.25:
+            if self._chance.random() < 0.15:
                 self._calm_run()
         self._calm_run()
         self._audit()
@@ -146,7 +146,9 @@ class Trial:
             self._command("run", fault=kind)
             return not github.forget_faults()
         sent = len(self._hook.posts)
-        end = self._command("run", fault=kind, at_write=chance.randint(1, self._writes))
+        end = self._command(
+            "run", fault=kind, at_write=chance.randint(1, chance.choice(self._writes))
+        )
         if end["code"]:
             self._cut_short.update(range(sent, len(self._hook.posts)))
         return end["struck"] and bool(end["code"])
@@ -163,7 +165,7 @@ class Trial:
             "room": self._chance.choice((0, 100, 600)),
         }
         end = self._run(order)
-        self._writes = max(self._writes, end["writes"])
+        self._writes += [] if end["code"] else [end["writes"]]
         self.log.append(f"{name} ({fault}, write {at_write}, jump {jump}): {end}")
         if "Traceback" in end["output"] or end["code"] not in ((0, 1, -9) if fault else (0,)):
             self.wrongs.append(f"{name} ended with {end['code']}: {end['output']}")

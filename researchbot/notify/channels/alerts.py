@@ -5,6 +5,7 @@ kill or a timeout in between sends it again.
 """
 
 import hashlib
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -95,10 +96,10 @@ class AlertChannel(Channel):
 
 
 def alert_channels(settings: "BaseSettings") -> list[Channel]:
-    pause = PAUSES.get(str(settings["RESEARCHBOT_DIGEST"] or "run").strip().lower())
+    pause = PAUSES.get(str(_setting(settings, "RESEARCHBOT_DIGEST") or "run").strip().lower())
     if pause is None:
         raise UsageError(f"RESEARCHBOT_DIGEST must be {' or '.join(PAUSES)}")
-    given = settings["RESEARCHBOT_NOTIFY"] or ""
+    given = _setting(settings, "RESEARCHBOT_NOTIFY") or ""
     setting = " ".join(given) if isinstance(given, list | tuple) else str(given)
     if not setting.strip():
         return []
@@ -110,6 +111,10 @@ def alert_channels(settings: "BaseSettings") -> list[Channel]:
         name = f"channel {number} ({service.service_name})"
         channels.setdefault(queue, AlertChannel(service, name, tags, pause, queue)).tags |= tags
     return list(channels.values())
+
+
+def _setting(settings: "BaseSettings", name: str) -> object:
+    return settings[name] if name in settings else os.environ.get(name)
 
 
 def _id_of(service: "NotifyBase") -> str:
