@@ -5,10 +5,10 @@ BIN = $(VENV)/bin
 SCRAPYD_VENV ?= .venv-scrapyd
 SCRAPYD_TARGET ?= local
 
-.PHONY: help install crawl monitor run demo serve test lint bench scrapyd deploy
+.PHONY: help install crawl monitor run demo serve test test-lowest lint bench scrapyd deploy
 
 help:  ## List the targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 10
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 13
 
 install: $(VENV)/installed  ## Build the virtual environment
 
@@ -33,6 +33,11 @@ serve: install  ## Start the dashboard and the API
 
 test: $(VENV)/installed-dev  ## Run the tests
 	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal $(ARGS)
+
+test-lowest:  ## Run the tests on the lowest declared version of each dependency
+	mkdir -p build && grep -oE '"[A-Za-z0-9_.-]+>=[0-9.]+' pyproject.toml \
+		| sed 's/"//; s/>=/==/' | grep -v ^setuptools > build/lowest.txt
+	PIP_CONSTRAINT="$(CURDIR)/build/lowest.txt" $(MAKE) test VENV=.venv-lowest
 
 lint: $(VENV)/installed-dev  ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .
