@@ -49,7 +49,7 @@ class StoredCrawl:
         """By key: the URL, folder and depth. For a redirect, its target and no folder."""
         return {
             url_key(entry.url): (entry.url, entry.path, entry.depth or 0)
-            if entry.live
+            if entry.held
             else (entry.redirects_to or "", None, 0)
             for entry in Registry(self._archive, self.source_hash)
         }

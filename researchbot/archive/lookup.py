@@ -1,7 +1,6 @@
-"""Finding crawls and pages in an archive by what a person types."""
+"""Finding crawls in an archive by what a person types."""
 
 from researchbot.archive.crawl_state import CrawlState, StateFiles, crawl_hashes
-from researchbot.archive.registry import Entry, Registry
 from researchbot.errors import ResearchbotError
 from researchbot.sources.collection import Sources
 from researchbot.sources.scope import Scope
@@ -41,6 +40,16 @@ def select_crawls(archive: Archive, name: str | None) -> list[CrawlState]:
     return [state]
 
 
+def select_sources(archive: Archive, name: str | None) -> list[str] | None:
+    """Return the source hashes that a name stands for, or with no name None, which is all."""
+    archive.require()
+    if name is None:
+        return None
+    if name not in crawl_hashes(archive) and (source := Sources(archive).find(typed_url(name))):
+        return [source.source_hash]
+    return [state.source_hash for state in select_crawls(archive, name)]
+
+
 def _crawls_around(archive: Archive, url: str) -> list[CrawlState]:
     states = load_crawls(archive)[0]
     found = [state for state in states if _loose(state.url) == _loose(url)]
@@ -52,31 +61,5 @@ def _crawls_around(archive: Archive, url: str) -> list[CrawlState]:
     return found
 
 
-def find_page(archive: Archive, url: str) -> tuple[str, Entry] | None:
-    """Return the source hash and the entry of a URL, following its recorded redirects.
-
-    Of several crawls that have it, the one with the latest version counts. A URL that differs only
-    in its scheme or a last slash will do if there is no exact match.
-    """
-    url, near = typed_url(url), []
-    for source_hash in crawl_hashes(archive):
-        for entry in Registry(archive, source_hash):
-            if _loose(entry.url) == _loose(url):
-                near.append((source_hash, entry))
-    exact = [found for found in near if url_key(found[1].url) == url_key(url)]
-    if not near:
-        return None
-    source_hash, entry = max(exact or near, key=lambda found: _recency(found[1]))
-    seen = set()
-    while entry.redirects_to and entry.url not in seen and not entry.versions:
-        seen.add(entry.url)
-        entry = Registry(archive, source_hash).find(entry.redirects_to) or entry
-    return source_hash, entry
-
-
 def _loose(url: str) -> str:
     return url_key(url).partition("://")[2].rstrip("/")
-
-
-def _recency(entry: Entry) -> float:
-    return entry.versions[-1].fetched_at.timestamp() if entry.versions else 0

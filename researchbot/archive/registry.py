@@ -14,6 +14,7 @@ from researchbot.store.folder import Archive
 from researchbot.urls import url_key
 
 BATCH_SIZE = 500
+PERMANENT_STATUSES = (301, 308)
 
 Status = Literal["fetched", "redirected", "skipped", "failed"]
 Change = Literal["added", "changed", "removed", "moved", "dropped"]
@@ -56,6 +57,8 @@ class Entry(BaseModel):
     last_modified: str | None = None
     found_on: str | None = None
     redirects_to: str | None = None
+    moved_to: str | None = Field(default=None, exclude_if=lambda url: url is None)
+    """Where the URL has moved for good. It stays on record when the site drops the redirect."""
     hops: int = 0
     """How many redirects led here."""
     passing: bool = False
@@ -66,6 +69,8 @@ class Entry(BaseModel):
     """When a stored page was removed, moved for good, or dropped by robots.txt or the options."""
     absences: list[tuple[datetime, datetime]] = []
     """When it went and when it was fetched again, for each earlier time."""
+    waiting: bool = Field(default=False, exclude_if=lambda waiting: not waiting)
+    """Whether a stored page has yet to have its turn since a restart. Until then it stays."""
     flags: list[str] = []
     versions: list[Version] = []
     links: list[StoredLink] = []
@@ -73,13 +78,24 @@ class Entry(BaseModel):
     """Keys of the links that the page already had when a newer reader first found them."""
 
     @property
-    def live(self) -> bool:
+    def held(self) -> bool:
         """Whether the archive holds a page that, as far as we know, the site still has."""
         return bool(self.versions) and self.gone_at is None
 
+    @property
+    def live(self) -> bool:
+        """Whether the crawl counts the page as its own, and so follows its links."""
+        return self.held and not self.waiting
+
+    @property
+    def move(self) -> str | None:
+        """Where the URL has moved for good, also in a registry from before `moved_to`."""
+        is_permanent = self.http_status in PERMANENT_STATUSES
+        return self.moved_to or (self.redirects_to if is_permanent else None)
+
     def skip(self, reason: str, moment: datetime) -> None:
-        self.gone_at = moment if self.live else self.gone_at
-        self.status, self.reason = "skipped", reason
+        self.gone_at = moment if self.held else self.gone_at
+        self.status, self.reason, self.waiting = "skipped", reason, False
 
     def change_since(self, moment: datetime) -> Change | None:
         """Compare now with then. A page that went and came back in between was not added."""
@@ -87,9 +103,9 @@ class Entry(BaseModel):
             if self.status == "skipped":
                 return "dropped"
             return "moved" if self.status == "redirected" else "removed"
-        if self.live and any(gone < moment <= back for gone, back in self.absences):
+        if self.held and any(gone < moment <= back for gone, back in self.absences):
             return "added"
-        if not self.live or self.versions[-1].fetched_at < moment:
+        if not self.held or self.versions[-1].fetched_at < moment:
             return None
         return "added" if self.versions[0].fetched_at >= moment else "changed"
 
@@ -119,7 +135,7 @@ class Registry:
 
     def start_page(self) -> Entry | None:
         """Return the stored page that the start URL leads to."""
-        return next((entry for entry in self if entry.depth == 0 and entry.live), None)
+        return next((entry for entry in self if entry.depth == 0 and entry.held), None)
 
     def write(self, batch: int, entries: Iterable[str]) -> None:
         """Write a file from its entries' JSON, one a line so that diffs stay small."""

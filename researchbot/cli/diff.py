@@ -2,21 +2,20 @@ from collections.abc import Iterator
 
 import click
 
-from researchbot.archive.history import VersionDiff, diff_page
+from researchbot.archive.history import VersionDiff, diff_periods, page_history, version_or_date
 from researchbot.changes.words import WordRun, marked
 from researchbot.cli.common import data_option, json_option, print_json
-from researchbot.errors import UsageError
 from researchbot.store.folder import Archive
 from researchbot.text import plural, printable
-from researchbot.times import parse_time, show_time
+from researchbot.times import show_time
 
 _COLOURS = {"removed": "red", "added": "green"}
 
 
 @click.command("diff")
 @click.argument("url")
-@click.option("--from", "since", metavar="DATE", help="[default: the version before the last]")
-@click.option("--to", "until", metavar="DATE", help="[default: now]")
+@click.option("--from", "since", metavar="DATE|ID", help="[default: the version before the last]")
+@click.option("--to", "until", metavar="DATE|ID", help="[default: now]")
 @click.option("--noise", is_flag=True, help="Also show what was dismissed.")
 @json_option
 @data_option
@@ -25,11 +24,10 @@ def command(
 ) -> None:
     """Show the words that differ between two stored versions of a page."""
     archive.require()
-    start = parse_time(since) if since else None
-    end = parse_time(until, end_of_day=True) if until else None
-    if start and end and start > end:
-        raise UsageError("--from is later than --to")
-    diff = diff_page(archive, url, start, end)
+    history = page_history(archive, url)
+    start, end = version_or_date(since), version_or_date(until, end_of_day=True)
+    periods = history.between(start, end)[None if start else -2 :]
+    diff = diff_periods(archive, history, periods[0], periods[-1]) if len(periods) > 1 else None
     if as_json:
         print_json(diff)
     elif diff is None:

@@ -1,16 +1,27 @@
 import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 import click
 
-from researchbot.archive.export.writing import Export
-from researchbot.archive.lookup import select_crawls
+from researchbot.archive.export.chunks import CHUNK_SIZE, SMALLEST_CHUNK_SIZE
+from researchbot.archive.export.lines import write_chunks, write_lines, write_single
+from researchbot.archive.export.selection import Selection
+from researchbot.archive.export.tree import write_tree
+from researchbot.archive.history import Histories
+from researchbot.archive.lookup import select_sources
 from researchbot.cli.common import data_option
 from researchbot.errors import UsageError
 from researchbot.store.files import replacing
 from researchbot.store.folder import Archive
 from researchbot.times import parse_time
 
+Writer = Callable[[Selection, IO[bytes]], Counter[str]]
+
+_SHAPES = ("tree", "jsonl", "single")
 _BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".md": "single", ".txt": "single"}
 
 
@@ -20,30 +31,73 @@ _BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".md": "single", ".txt": "s
 @click.option(
     "--format",
     "shape",
-    type=click.Choice(["tree", "jsonl", "single"], case_sensitive=False),
-    help="[default: by the ending of PATH, .jsonl or .md; else tree, or jsonl with no PATH]",
+    type=click.Choice(_SHAPES, case_sensitive=False),
+    help="[default: by the ending of PATH; else tree, or jsonl with no PATH]",
 )
 @click.option("--since", metavar="DATE", help="Only pages added, changed or removed since then.")
+@click.option("--at", metavar="DATE", help="The archive as it stood then.")
+@click.option("--chunks", is_flag=True, help="JSON Lines of sections, for a search index.")
+@click.option(
+    "--chunk-size",
+    type=click.IntRange(min=SMALLEST_CHUNK_SIZE),
+    metavar="CHARACTERS",
+    help=f"The most that a chunk holds.  [default: {CHUNK_SIZE}]",
+)
+@click.option("--front-matter", is_flag=True, help="Begin each file of a tree with YAML.")
 @data_option
 def command(
-    crawl: str | None, output: str | None, shape: str | None, since: str | None, archive: Archive
+    crawl: str | None,
+    output: str | None,
+    shape: str | None,
+    since: str | None,
+    at: str | None,
+    chunks: bool,
+    chunk_size: int | None,
+    front_matter: bool,
+    archive: Archive,
 ) -> None:
     """Write the pages as a Markdown tree shaped like the site, as JSON Lines, or as one file.
 
-    CRAWL is a start URL or a source hash. Without it, all crawls are exported.
+    CRAWL is a start URL or a source hash. Without it, the whole archive is exported.
     """
     path = None if output in (None, "-") else Path(str(output))
-    shape = shape or (_BY_ENDING.get(path.suffix.lower(), "tree") if path else "jsonl")
-    export = Export(archive, select_crawls(archive, crawl), parse_time(since) if since else None)
-    write = export.write_lines if shape == "jsonl" else export.write_single
-    if shape == "tree":
+    shape = shape or _shape_for(path, chunks)
+    start = parse_time(since) if since else None
+    end = parse_time(at, end_of_day=True) if at else None
+    for is_wrong, fault in (
+        (chunks and shape != "jsonl", "chunks are JSON Lines: give --output FILE.jsonl"),
+        (chunk_size and not chunks, "--chunk-size goes with --chunks"),
+        (front_matter and shape != "tree", "--front-matter is for a tree: give --output FOLDER"),
+        (shape == "tree" and path is None, "a tree needs a folder: give --output PATH"),
+        (shape != "tree" and path and path.is_dir(), f"{path} is a folder; give a file's name"),
+        (start and end and start > end, "--since is later than --at"),
+    ):
+        if is_wrong:
+            raise UsageError(fault)
+    sources = select_sources(archive, crawl)
+
+    def export(histories: Histories) -> Counter[str]:
+        histories.require_whole(sources)
+        pages = Selection(histories, sources, start, end)
+        if path and shape == "tree":
+            return write_tree(pages, path, front_matter=front_matter)
+        write = partial(write_chunks, size=chunk_size or CHUNK_SIZE) if chunks else _writer(shape)
         if path is None:
-            raise UsageError("a tree needs a folder: give --output PATH")
-        counts = export.write_tree(path)
-    elif path is None:
-        counts = write(sys.stdout.buffer)
-    else:
+            return write(pages, sys.stdout.buffer)
         with replacing(path) as file:
-            counts = write(file)
+            return write(pages, file)
+
+    counts = Histories.read(archive, export)
     told = ", ".join(f"{count:,} {change}" for change, count in counts.items()) or "none to export"
-    click.echo(f"Pages: {told}." + (f" See {path}" if path else ""), err=True)
+    what = "Chunks" if chunks else "Pages"
+    click.echo(f"{what}: {told}." + (f" See {path}" if path else ""), err=True)
+
+
+def _shape_for(path: Path | None, chunks: bool) -> str:
+    name = path.name.lower() if path else ""
+    usual = "tree" if path and not chunks else "jsonl"
+    return next((shape for end, shape in _BY_ENDING.items() if name.endswith(end)), usual)
+
+
+def _writer(shape: str) -> Writer:
+    return write_lines if shape == "jsonl" else write_single

@@ -1,9 +1,11 @@
 import click
 
+from researchbot.archive.lookup import select_sources
 from researchbot.archive.search import Hit, search
 from researchbot.cli.common import data_option, json_option, print_json
 from researchbot.store.folder import Archive
 from researchbot.text import printable
+from researchbot.times import parse_time, show_time
 
 
 @click.command(
@@ -11,11 +13,19 @@ from researchbot.text import printable
 )
 @click.argument("query", nargs=-1, required=True)
 @click.option("--source", metavar="URL", help="Search only this crawl.")
+@click.option("--at", metavar="DATE", help="Search the pages as they were then.")
+@click.option("--all-versions", is_flag=True, help="Also find text that has gone.")
 @click.option("--limit", type=click.IntRange(1, 10_000), default=10, show_default=True, metavar="N")
 @json_option
 @data_option
 def command(
-    query: tuple[str, ...], source: str | None, limit: int, as_json: bool, archive: Archive
+    query: tuple[str, ...],
+    source: str | None,
+    at: str | None,
+    all_versions: bool,
+    limit: int,
+    as_json: bool,
+    archive: Archive,
 ) -> None:
     """Search the stored pages, best match first.
 
@@ -28,20 +38,25 @@ def command(
     archive.require()
     if unknown := [word for word in query if word.startswith("--") and " " not in word]:
         raise click.NoSuchOption(unknown[0])
-    sources = None
-    if source:
-        from researchbot.archive.lookup import select_crawls
-
-        sources = [state.source_hash for state in select_crawls(archive, source)]
-    hits = search(archive, " ".join(query), limit=limit, sources=sources)
+    sources = select_sources(archive, source)
+    moment = parse_time(at, end_of_day=True) if at else None
+    hits = search(
+        archive, " ".join(query), limit=limit, sources=sources, at=moment, all_versions=all_versions
+    )
     if as_json:
         return print_json(hits)
     for hit in hits:
         click.secho(printable(hit.title or hit.url), bold=True)
-        click.echo(f"  {printable(hit.url)}\n  {_marked(hit)}\n")
+        click.echo(f"  {printable(hit.url)}\n  {_marked(hit)}")
+        click.echo(f"  {_dates(hit)}\n" if at or all_versions else "")
     if not hits:
         click.echo("No stored page matches.", err=True)
     return None
+
+
+def _dates(hit: Hit) -> str:
+    ending = f"gone since {show_time(hit.gone_at)}" if hit.gone_at else "still there"
+    return f"first seen {show_time(hit.first_seen)}; {ending} (version {hit.version})"
 
 
 def _marked(hit: Hit) -> str:

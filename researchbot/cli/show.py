@@ -1,32 +1,70 @@
+import sys
+from datetime import datetime
+
 import click
 
 from researchbot.archive.checks import Versions
-from researchbot.archive.history import page_history
-from researchbot.cli.common import data_option
+from researchbot.archive.history import History, Period, page_history, version_or_date
+from researchbot.cli.common import data_option, json_option, print_json, print_table
+from researchbot.errors import UsageError
 from researchbot.store.folder import Archive
 from researchbot.text import printable
-from researchbot.times import now, parse_time, show_time
+from researchbot.times import show_time
 
 
 @click.command("show")
 @click.argument("url")
-@click.option("--at", metavar="DATE", help="The version that was current then.")
+@click.option("--at", metavar="DATE|ID", help="The version that was current then, or has this id.")
+@click.option("--original", is_flag=True, help="Print the bytes as they were served.")
+@click.option("--versions", is_flag=True, help="List the page's versions instead.")
+@json_option
 @data_option
-def command(url: str, at: str | None, archive: Archive) -> None:
+def command(
+    url: str, at: str | None, original: bool, versions: bool, as_json: bool, archive: Archive
+) -> None:
     """Print a stored page as Markdown. Its dates and folder go to standard error."""
     archive.require()
-    moment = parse_time(at, end_of_day=True) if at else now()
+    if as_json and not versions:
+        raise UsageError("--json goes with --versions")
+    when = version_or_date(at, end_of_day=True)
     history = page_history(archive, url)
-    index = history.index_at(moment)
-    period = history.periods[index]
-    facts = [f"fetched {show_time(period.seen[0])}"]
-    if earlier := [time for time in period.seen[1:] if time <= moment]:
+    if versions:
+        return _list_versions(history, as_json)
+    period = history.period_for(when)
+    path = period.path if original else period.reading.path
+    facts = _facts(history, period, when if isinstance(when, datetime) else None)
+    click.echo(printable(f"{'; '.join(facts)}; version {period.id} ({path})"), err=True)
+    if not original:
+        return click.echo(Versions(archive).markdown(path), nl=False)
+    capture = Versions(archive).capture(path)
+    if capture.rendered:
+        click.echo("This is the page after its scripts had run, not as it was served.", err=True)
+    sys.stdout.buffer.write(capture.body)
+    return None
+
+
+def _facts(history: History, period: Period, moment: datetime | None) -> list[str]:
+    spans = [span for span in history.spans if span.period is period]
+    span = (history.latest_span(moment) if moment else None) or spans[-1]
+    facts = [f"{span.url}, fetched {show_time(period.seen[0])}"]
+    if earlier := [time for time in period.seen[1:] if not moment or time <= moment]:
         facts.append(f"last confirmed {show_time(earlier[-1])}")
-    if later := [time for time in period.seen if time > moment]:
+    following = history.periods[history.number(period) :]
+    if later := [time for time in period.seen[1:] if moment and time > moment]:
         facts.append(f"confirmed again {show_time(later[0])}")
-    elif index + 1 < len(history.periods):
-        facts.append(f"found changed {show_time(history.periods[index + 1].seen[0])}")
-    if history.gone_at and history.gone_at <= moment:
-        facts.append(f"gone since {show_time(history.gone_at)}")
-    click.echo(printable(f"{history.url}, {'; '.join(facts)} ({period.path})"), err=True)
-    click.echo(Versions(archive).markdown(period.path), nl=False)
+    elif following:
+        facts.append(f"found changed {show_time(following[0].seen[0])}")
+    if span.ending and span.until and (not moment or span.until <= moment):
+        facts.append(f"gone since {show_time(span.until)}")
+    return facts
+
+
+def _list_versions(history: History, as_json: bool) -> None:
+    periods = history.periods
+    if as_json:
+        rows = ((p.id, p.url, p.seen[0], p.seen[-1], p.path) for p in periods)
+        keys = ("version", "url", "first_seen", "last_seen", "path")
+        print_json([dict(zip(keys, row, strict=True)) for row in rows])
+    else:
+        cells = ((p.id, show_time(p.seen[0]), show_time(p.seen[-1]), p.url) for p in periods)
+        print_table(("VERSION", "FIRST SEEN", "LAST SEEN", "URL"), cells)

@@ -17,6 +17,9 @@ from researchbot.store.folder import Archive
 from researchbot.times import now
 from researchbot.urls import url_key
 
+_HISTORY = {"url", "title", "content_hash", "path", "gone_at", "absences", "versions", "links"}
+_NOT_REACHED = "not reached since the restart"
+
 
 class Checkpoints:
     def __init__(self, archive: Archive, source_hash: str, frontier: Frontier) -> None:
@@ -35,6 +38,8 @@ class Checkpoints:
         name, earlier = os.urandom(8).hex(), self._ledger.value("checkpoints") or ""
         # A kill before state.yaml is in place leaves the earlier name there, which must still do.
         self._ledger.set_value("checkpoints", f"{earlier} {name}")
+        if status == "completed" and self._ledger.value("waiting"):
+            self._end_restart()
         self._write_registry()
         counts = self._ledger.counts()
         state = CrawlState(
@@ -62,6 +67,12 @@ class Checkpoints:
         self._ledger.set_value("checkpoints", name)
         return state
 
+    def _end_restart(self) -> None:
+        """Only a whole pass can tell that the crawl no longer reaches a page."""
+        for keys in self._ledger.keys():  # noqa: SIM118 - it is no dictionary
+            self._frontier.transact(partial(_drop_waiting, keys))
+        self._ledger.set_value("waiting", "")
+
     def _write_registry(self) -> None:
         written = json.loads(self._ledger.value("written") or "{}")
         for number, revision in sorted(self._ledger.batch_revisions().items()):
@@ -78,6 +89,8 @@ class Checkpoints:
         entries, read = iter(self._registry), 0
         while chunk := list(islice(entries, BATCH_SIZE)):
             read += len(chunk)
+            if restart or any(entry.waiting for entry in chunk):
+                self._ledger.set_value("waiting", "yes")
             self._frontier.transact(
                 partial(_load, list(map(_unreached, chunk)) if restart else chunk)
             )
@@ -121,10 +134,19 @@ def _queue(frontier: list[Waiting], transaction: Transaction) -> None:
 
 
 def _unreached(entry: Entry) -> Entry:
-    kept = {"url", "title", "content_hash", "path", "gone_at", "absences", "versions", "links"}
-    history = Entry(**entry.model_dump(include=kept), depth=None)
-    history.skip("not reached since the restart", now())
+    history = Entry(**entry.model_dump(include=_HISTORY), depth=None, moved_to=entry.move)
+    if history.held:
+        history.status, history.reason, history.waiting = entry.status, entry.reason, True
+    else:
+        history.skip(_NOT_REACHED, now())
     return history
+
+
+def _drop_waiting(keys: list[str], transaction: Transaction) -> None:
+    for row in transaction.load(keys):
+        if row.entry.waiting:
+            row.entry.skip(_NOT_REACHED, now())
+            transaction.put(row)
 
 
 def _size(path: Path) -> int | None:

@@ -58,7 +58,7 @@ class Transaction:
 def _counted_as(row: Row) -> list[str]:
     if row.entry.depth is None:
         return []
-    names = ["inside", row.entry.status or "new"]
+    names = ["inside", "new" if row.entry.waiting else row.entry.status or "new"]
     if row.entry.live:
         names.append("live")
     if row.tier is not None:
@@ -100,6 +100,8 @@ class Frontier:
 
     def lease(self, limits: Limits) -> Entry | None:
         row = self.ledger.lease(limits)
+        if row and row.entry.waiting:  # From here on it fares as in any refresh.
+            return row.entry.model_copy(update={"waiting": False})
         return row.entry if row else None
 
     def release(self, url: str) -> None:

@@ -51,7 +51,6 @@ class Context:
             lambda: self.health.of(self.listings.sources()[0]),
             self.listings.crawls,
             self.listings.changes,
-            self.catalogue.update,
             lambda: update_index(self.archive),
         )
         while not self.stopping.is_set():

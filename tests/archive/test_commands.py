@@ -56,7 +56,7 @@ def test_a_tree_has_a_file_for_each_page_and_working_links(crawled, cli, tmp_pat
     assert len(files) == 8 and {"index.md", "guide/index.md", "guide/a.md"} <= files
     home = (folder / "index.md").read_text()
     relative = [link for link in re.findall(r"\]\((\S+)\)", home) if "://" not in link]
-    assert len(relative) == 8 and "guide/index.md#part" in relative
+    assert len(relative) == 8 and relative.count("guide/index.md") == 2
     assert all((folder / unquote(link.partition("#")[0])).is_file() for link in relative)
     guide = (folder / "guide/index.md").read_text()
     assert "(../index.md)" in guide and f"see [the guide]({crawled.url('/guide/')})" in guide

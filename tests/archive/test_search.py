@@ -62,12 +62,12 @@ def test_the_index_follows_the_registry_and_can_be_lost(archive):
     assert (titles(archive, "copper"), titles(archive, "steel")) == (["Pans"], ["Kettles"])
     shutil.rmtree(archive.crawls / ("b" * 16))
     assert titles(archive, "copper") == []
-    (archive.cache / "search.sqlite").write_bytes(b"rubbish" * 999)
+    (archive.cache / "index.sqlite").write_bytes(b"rubbish" * 999)
     assert titles(archive, "brass") == ["Lamps"]
 
 
 def test_a_very_common_word_still_finds_its_title(archive, monkeypatch):
-    monkeypatch.setattr("researchbot.archive.search.MAX_RANKED", 2)
+    monkeypatch.setattr("researchbot.archive.search.finding.MAX_RANKED", 2)
     store(archive, {"Tea": "tea"} | {f"Page {n}": "some tea and more" for n in range(5)})
     assert titles(archive, "tea", limit=2)[0] == "Tea"
 
@@ -100,4 +100,35 @@ def test_many_searches_at_once_mend_a_damaged_index(archive):
     with ThreadPoolExecutor(8) as pool:
         for _ in range(25):
             assert list(pool.map(titles, [archive] * 8, ["brass"] * 8)) == [["Lamps"]] * 8
-            (archive.cache / "search.sqlite").write_bytes(b"rubbish" * 999)
+            (archive.cache / "index.sqlite").write_bytes(b"rubbish" * 999)
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("max_wal_size", ["Setting"]),
+        ("os.path.join()", ["Call"]),
+        ("path.join", ["Call"]),
+        ("__init__", ["Call"]),
+        ("std::vector", ["Call"]),
+        ("wal_size", ["Prose", "Setting"]),
+        ("max -max_wal_size", ["Prose"]),
+        ("数据库", ["Chinese"]),
+        ("据数", []),
+        ("SQL 备份", ["Chinese"]),
+        ("データベース", ["Japanese"]),
+        ("人々", ["Japanese"]),
+        ("서울", ["Korean"]),
+    ],
+)
+def test_identifiers_and_scripts_without_spaces(archive, query, found):
+    pages = {
+        "Setting": r"Raise max\_wal\_size when checkpoints come too often.",
+        "Call": "Use `os.path.`**join**(a, b) in `__init__`, or a `std::vector`.",
+        "Prose": "The max WAL size. On this OS, path join is an init step. A std vector.",
+        "Chinese": "用ＳＱＬ备份数据库的方法",
+        "Japanese": "人々がﾃﾞｰﾀﾍﾞｰｽを使う",
+        "Korean": "서울에서 만나요",
+    }
+    store(archive, pages)
+    assert sorted(titles(archive, query)) == found

@@ -102,7 +102,7 @@ def test_a_page_has_the_versions_that_the_command_line_sees(serve, harbour, arch
             client.view("page", url=harbour.url(path)),
             page_history(archive, harbour.url(path)).periods,
         )
-        assert (page["version"], page["path"]) == (len(periods), periods[-1].path) and len(
+        assert (page["version"], page["path"]) == (len(periods), periods[-1].reading.path) and len(
             periods
         ) == 2
     assert "24 euros" in json.dumps(client.view("page", url=harbour.url(), version=1)["content"])
@@ -118,7 +118,7 @@ def test_a_page_has_the_versions_that_the_command_line_sees(serve, harbour, arch
 
 
 def test_the_index_mends_itself_and_damage_is_named(serve, harbour, archive):
-    (archive.cache / "catalogue.sqlite").write_bytes(b"not a database" * 100)
+    (archive.cache / "index.sqlite").write_bytes(b"not a database" * 100)
     client, view = serve(), f"crawls/{source_hash(harbour.url())}"
     assert client.view(view)["total"] == 3
     [registry] = archive.crawls.glob("*/pages_*.json")

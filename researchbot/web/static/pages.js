@@ -74,7 +74,7 @@ export async function search({ query }) {
 
 function versionList(stored, query) {
   const item = (version, at) => {
-    const href = route("/page", { url: stored.url, version: at + 1, show: query.show });
+    const href = route("/page", { url: stored.url, version: version.id, show: query.show });
     const attributes = {
       href,
       id: `version-${at}`,
@@ -97,10 +97,10 @@ function comparison(stored, query) {
       empty("This is the first version", "There is nothing earlier to compare it with."),
     );
   }
-  const before = query.before ?? stored.version - 1;
   const earlier = stored.versions.slice(0, stored.version - 1);
+  const before = query.before ?? earlier.at(-1).id;
   const options = earlier.map((version, at) => [
-    at + 1,
+    version.id,
     `Version ${at + 1}, ${date(version.first_seen)}`,
   ]);
   const onchange = (event) =>
@@ -131,6 +131,8 @@ export async function page({ query }) {
     "dl.evidence",
     h("dt", "Source"),
     h("dd", h("a", { href: `#/sources/${stored.source_hash}` }, stored.source_name)),
+    h("dt", "Version id"),
+    h("dd", h("code", stored.versions[stored.version - 1].id)),
     h("dt", "Folder"),
     h("dd", h("code", stored.path)),
     h("dt", "SHA-256 of the text"),

@@ -1,9 +1,9 @@
 """Changes: those that the monitor reported, those that crawls found, and their words."""
 
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
 from researchbot.archive.history import VersionDiff, WordPassage
@@ -12,7 +12,13 @@ from researchbot.changes import Noise
 from researchbot.notify.issues import Issue
 from researchbot.sources.collection import Source
 from researchbot.web.context import Limit, Offset, Paged, Shared
-from researchbot.web.views.versions import difference, history_of, source_at
+from researchbot.web.views.versions import (
+    VersionName,
+    difference,
+    history_of,
+    source_at,
+    version_of,
+)
 
 router = APIRouter()
 
@@ -99,17 +105,14 @@ def read_change(key: str, context: Shared, offset: Offset = 0, limit: Limit = 50
 def compare_versions(
     url: str,
     context: Shared,
-    before: Annotated[int | None, Query(ge=1)] = None,
-    after: Annotated[int | None, Query(ge=1)] = None,
+    before: VersionName = None,
+    after: VersionName = None,
     offset: Offset = 0,
     limit: Limit = 50,
 ) -> Difference:
-    """Versions count from 1. By default, this is the last change."""
+    """By default, this is the last change."""
     history = history_of(context, url)
-    count = len(history.periods)
-    after = after or count
-    before = before or max(after - 1, 1)
-    if max(before, after) > count:
-        raise HTTPException(404, f"there is no version {max(before, after)} of {history.url}")
-    old, new = history.periods[before - 1].path, history.periods[after - 1].path
-    return Difference.of(difference(context.archive, history.source, old, new), offset, limit)
+    new = version_of(history, after)
+    old = version_of(history, before or str(max(history.number(new) - 1, 1)))
+    diff = difference(context.archive, history.source, old.path, new.path)
+    return Difference.of(diff, offset, limit)

@@ -1,22 +1,20 @@
-"""Searching the archive and reading a page. A request names a URL and a number, never a file."""
+"""Searching the archive and reading a page. A request names a URL and a version, never a file."""
 
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
 from researchbot.archive.checks import Versions
-from researchbot.archive.history import History
 from researchbot.archive.search import Hit, search
 from researchbot.web.context import Shared
 from researchbot.web.element_tree import Node, links_in, markdown_tree
-from researchbot.web.views.versions import history_of
+from researchbot.web.views.versions import VersionName, history_of, version_of
 
 MAX_RENDERED_CHARS = 300_000
 
 router = APIRouter()
-VersionNumber = Annotated[int | None, Query(ge=1)]
 
 
 class Results(BaseModel):
@@ -25,6 +23,7 @@ class Results(BaseModel):
 
 
 class VersionRow(BaseModel):
+    id: str
     first_seen: datetime
     last_seen: datetime
 
@@ -57,9 +56,10 @@ def search_pages(
 
 
 @router.get("/page", response_model_exclude_defaults=True)
-def read_page(url: str, context: Shared, version: VersionNumber = None) -> StoredPage:
+def read_page(url: str, context: Shared, version: VersionName = None) -> StoredPage:
     history, store = history_of(context, url), Versions(context.archive)
-    path = _path(history, version)
+    period = version_of(history, version)
+    path = period.reading.path
     metadata, markdown = store.metadata(path), store.markdown(path)
     content = markdown_tree(markdown[:MAX_RENDERED_CHARS], metadata.url)
     links = list(links_in(content))
@@ -72,8 +72,10 @@ def read_page(url: str, context: Shared, version: VersionNumber = None) -> Store
         source_hash=history.source.source_hash,
         source_name=history.source.name,
         gone_at=history.gone_at,
-        version=version or len(history.periods),
-        versions=[VersionRow(first_seen=p.seen[0], last_seen=p.seen[-1]) for p in history.periods],
+        version=history.number(period),
+        versions=[
+            VersionRow(id=p.id, first_seen=p.seen[0], last_seen=p.seen[-1]) for p in history.periods
+        ],
         path=path,
         content_hash=metadata.content_hash,
         content=content,
@@ -82,16 +84,10 @@ def read_page(url: str, context: Shared, version: VersionNumber = None) -> Store
 
 
 @router.get("/page.md", response_class=Response)
-def download_page(url: str, context: Shared, version: VersionNumber = None) -> Response:
-    path = _path(history_of(context, url), version)
+def download_page(url: str, context: Shared, version: VersionName = None) -> Response:
+    path = version_of(history_of(context, url), version).reading.path
     return Response(
         Versions(context.archive).read(path, "content.md"),
         media_type="text/plain",
         headers={"Content-Disposition": 'attachment; filename="content.md"'},
     )
-
-
-def _path(history: History, version: int | None) -> str:
-    if version and version > len(history.periods):
-        raise HTTPException(404, f"there is no version {version} of {history.url}")
-    return history.periods[version - 1 if version else -1].path

@@ -1,24 +1,24 @@
-"""A page's versions and their differences, found through the indexes instead of by a scan."""
+"""A page's versions and their differences, for the dashboard."""
 
-import threading
 from functools import lru_cache
+from typing import Annotated
 
-from fastapi import HTTPException
+from fastapi import HTTPException, Query
 
 from researchbot.archive.history import (
     History,
     NotStoredError,
+    Period,
     VersionDiff,
     diff_versions,
-    history_from,
+    page_history,
 )
 from researchbot.sources.collection import Source
 from researchbot.store.folder import Archive
-from researchbot.urls import typed_url, url_key
+from researchbot.urls import url_key
 from researchbot.web.context import Context
 
-# Comparing reads both originals again, and the PDF library is for one thread at a time.
-_reading = threading.Lock()
+VersionName = Annotated[str | None, Query(pattern="^([1-9][0-9]{0,5}|[0-9a-f]{12})$")]
 
 
 def source_at(sources: list[Source], url: str) -> Source | None:
@@ -27,18 +27,20 @@ def source_at(sources: list[Source], url: str) -> Source | None:
 
 
 def history_of(context: Context, url: str) -> History:
-    """Return the versions that crawls and the monitor stored, as `page_history` does."""
-    url, sources = typed_url(url), context.listings.sources()[0]
-    found = context.catalogue.find(url)
-    watched = source_at(sources, url) or (source_at(sources, found.entry.url) if found else None)
-    if watched and not (found and found.entry.versions):
-        found = context.catalogue.start_page(watched.source_hash) or found
-    owners = (source for source in sources if found and source.source_hash == found.source_hash)
-    source = watched or next(owners, None) or Source(url=url)
-    entry = found.entry if found else None
     try:
-        with _reading:
-            return history_from(context.archive, url, source, entry, watched=watched is not None)
+        return page_history(context.archive, url)
+    except NotStoredError as error:
+        raise HTTPException(404, str(error)) from None
+
+
+def version_of(history: History, name: str | None) -> Period:
+    """Return the version with this id, or this number from 1, or else the latest."""
+    if name is None:
+        return history.periods[-1]
+    if name.isdecimal() and int(name) <= len(history.periods):
+        return history.periods[int(name) - 1]
+    try:
+        return history.period_named(name)
     except NotStoredError as error:
         raise HTTPException(404, str(error)) from None
 
@@ -48,8 +50,7 @@ def difference(archive: Archive, source: Source, before: str, after: str) -> Ver
     options = source.model_dump_json(
         include={"url", "content", "keep", "drop", "ignore", "ignore_order"}
     )
-    with _reading:
-        return _difference(archive, options, before, after)
+    return _difference(archive, options, before, after)
 
 
 @lru_cache(maxsize=64)
