@@ -3,12 +3,14 @@
 import csv
 import io
 import random
+import re
+from xml.etree import ElementTree
 
 import pytest
 
 from researchbot.errors import ResearchbotError
-from researchbot.exporters import csv_text
-from tests.support.shop import KETTLES, cards
+from researchbot.exporters import RecordXmlExporter, csv_text
+from tests.support.shop import KETTLES, cards, html
 
 
 def rows_of(path, delimiter=","):
@@ -80,6 +82,36 @@ async def test_a_full_disk_fails_the_run(write, tmp_path):
     (tmp_path / "full.csv").symlink_to("/dev/full")
     run = await write(tmp_path / "full.csv", overwrite=True)
     assert run.spider.exit_code == 1 and "No space left" in run.episode.error
+
+
+@pytest.mark.parametrize(
+    "escape", [r"\u0000", r"\u0001", r"\u001b", r"\uffff", r"\u009b", r"\ud800"]
+)
+async def test_control_characters_reach_neither_xml_nor_csv(site, extract, tmp_path, escape):
+    data = f'{{"@type": "Product", "name": "Copper{escape} kettle"}}'
+    site.pages["/"] = html("", f'<script type="application/ld+json">{data}</script>')
+    feeds = {str(tmp_path / f"a.{kind}"): {"format": kind} for kind in ("xml", "csv")}
+    await extract(site.url(), fields="name", FEEDS=feeds)
+    name = ElementTree.parse(tmp_path / "a.xml").findtext("item/name")
+    assert re.fullmatch("Copper[?\ufffd]? kettle", name)
+    assert rows_of(tmp_path / "a.csv")[0]["name"] == name
+
+
+def test_xml_is_well_formed_whatever_the_names_and_values():
+    chance, file = random.Random(7), io.BytesIO()
+    texts = ["".join(chance.choices("a1 _:<&/½é\x00\x0b", k=3)) for _ in range(300)]
+    exporter = RecordXmlExporter(file)
+    exporter.start_exporting()
+    exporter.export_item({"sizes": ["S", "M"], "price": None} | {t: {t: t} for t in texts})
+    exporter.finish_exporting()
+    (item,) = ElementTree.fromstring(file.getvalue())
+    assert len(item) == 2 + len(set(texts))
+    assert [size.text for size in item.find("sizes")] == ["S", "M"]
+    assert item.findtext("price") == ""
+
+
+def test_several_values_share_a_cell():
+    assert csv_text([{"sizes": ["S", "M"], "tags": []}]) == 'sizes,tags\r\n"S; M",""\r\n'
 
 
 def test_no_cell_starts_a_formula_and_no_text_is_lost():

@@ -1,5 +1,6 @@
 """The store as the process that runs an episode writes it."""
 
+from itertools import product
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,8 +15,19 @@ from researchbot.times import now
 EPISODES_KEPT = 2_000
 EVENTS_KEPT = 300_000
 """An episode that ended this many events ago keeps its summary, and loses its events."""
+MAX_BYTES = 80 * 2**20
+"""The file may be committed, and GitHub refuses one of 100 MiB."""
 SPOOLS_KEPT = 10
 _BATCH = 1_000
+_ENDED = "status IN ('completed', 'failed', 'cancelled')"
+_LAST_ENDED = (
+    f"SELECT id FROM episodes WHERE {_ENDED} ORDER BY json_extract(json, '$.ended_at') DESC,"
+    " serial DESC LIMIT"
+)
+_BYTES_USED = (
+    "SELECT (page_count - freelist_count) * page_size"
+    " FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+)
 
 
 class Journal:
@@ -92,6 +104,8 @@ class Journal:
         try:
             self.update(ended_at=now(), **changes)
             prune(self._episodes)
+            shrink(self._episodes)
+            _drop_old_spools(self._episodes)
             self.spool.close()
         finally:
             self._lock.path.unlink(missing_ok=True)
@@ -102,7 +116,7 @@ def prune(episodes: Episodes, kept: int = EPISODES_KEPT, events: int = EVENTS_KE
     """Drop what is old. Each task's latest episode stays whole."""
     ended = (
         "SELECT id, (SELECT max(id) FROM events WHERE episode = episodes.id) FROM episodes"
-        " WHERE status IN ('completed', 'failed', 'cancelled')"
+        f" WHERE {_ENDED}"
         " AND serial NOT IN (SELECT max(serial) FROM episodes GROUP BY task_key)"
         " ORDER BY serial DESC"
     )
@@ -115,11 +129,28 @@ def prune(episodes: Episodes, kept: int = EPISODES_KEPT, events: int = EVENTS_KE
                 episodes.log(old).unlink(missing_ok=True)
             if place >= kept:
                 connection.execute("DELETE FROM episodes WHERE id = ?", (old,))
-        recent = connection.execute(
-            "SELECT episode FROM events WHERE id IN"
-            " (SELECT (SELECT max(id) FROM events WHERE episode = episodes.id) FROM episodes)"
-            " ORDER BY id DESC LIMIT ?",
-            (SPOOLS_KEPT,),
-        ).fetchall()
-        live = connection.execute("SELECT id FROM episodes WHERE status IN ('running', 'waiting')")
-        drop_spools(episodes.archive, {row[0] for row in (*recent, *live)})
+
+
+def shrink(episodes: Episodes, limit: int = MAX_BYTES) -> None:
+    """Bring the file under a size. Traces and messages go before records, the oldest first."""
+    database = episodes.database
+    if database.path.stat().st_size <= limit:
+        return
+    ended = [row[0] for row in database.read(f"{_LAST_ENDED} -1")][::-1]
+    # The episode that has just ended keeps its records, which its caller may be about to read.
+    losses = [*product(ended, [("message", "decision")]), *product(ended[:-1], [("record", "")])]
+    with database.writing() as connection:
+        for old, kinds in losses:
+            if connection.execute(_BYTES_USED).fetchone()[0] <= limit * 3 // 4:
+                break
+            query = "DELETE FROM events WHERE episode = ? AND kind IN (?, ?)"
+            connection.execute(query, (old, *kinds))
+    database.read("VACUUM")
+
+
+def _drop_old_spools(episodes: Episodes) -> None:
+    # In a transaction, so that no episode starts between the listing and the removal.
+    with episodes.database.writing() as connection:
+        live = connection.execute(f"SELECT id FROM episodes WHERE NOT {_ENDED}")
+        latest = connection.execute(f"{_LAST_ENDED} {SPOOLS_KEPT}")
+        drop_spools(episodes.archive, {row[0] for row in (*live, *latest)})

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from researchbot.agents.memory.episodes import Episodes, NotWaitingError, UnknownEpisodeError
-from researchbot.agents.memory.journal import Journal, prune
+from researchbot.agents.memory.journal import SPOOLS_KEPT, Journal, prune, shrink
 from researchbot.agents.memory.models import Verdict
 from researchbot.errors import ResearchbotError
 from researchbot.extraction import make_task
@@ -75,6 +75,40 @@ def test_old_episodes_are_pruned(episodes, archive):
     prune(episodes, kept=2, events=5)
     assert [episode.id for episode in episodes.latest()] == names[:0:-1]
     assert [len(episodes.records(name)) for name in names] == [0, 0, 1, 1]
+
+
+def test_a_file_past_its_size_loses_traces_before_records(episodes):
+    names = []
+    for _ in range(3):
+        journal = Journal(episodes, episodes.create(TASK).id)
+        for kind in ("decision", "record") * 100:
+            journal.add(kind, {"text": "x" * 1_000})
+        journal.close(status="completed")
+        names.append(journal.episode.id)
+    shrink(episodes, 500_000)
+    assert episodes.database.path.stat().st_size < 500_000
+    assert [episodes.event_count(name, "record") for name in names] == [0, 100, 100]
+    assert not any(episodes.event_count(name, "decision") for name in names)
+
+
+def test_only_recent_and_running_episodes_keep_their_whole_messages(episodes):
+    journals = [Journal(episodes, episodes.create(TASK).id) for _ in range(SPOOLS_KEPT + 2)]
+    for journal in journals:
+        journal.spool.add_message(b"{}")
+    for journal in [*journals[1:], journals[0]]:
+        journal.close(status="completed")
+    kept = [bool(episodes.messages(journal.episode.id)) for journal in journals]
+    assert kept == [True, False, False, *[True] * (SPOOLS_KEPT - 1)]
+
+
+def test_an_older_file_leaves_wal_mode(archive):
+    name = run_one(archive)
+    path = archive.agents / "memory.sqlite"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA journal_mode = WAL")
+    with Episodes(archive) as store:
+        assert len(store.records(name)) == 30
+        assert store.database.read("PRAGMA journal_mode") == [("delete",)]
 
 
 def test_a_newer_or_damaged_file_is_refused_untouched(archive):
