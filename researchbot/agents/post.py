@@ -77,8 +77,9 @@ class Post:
         plain = {key: value for key, value in payload.items() if isinstance(value, str | int)}
         self._journal.add("message", asked | {"payload": plain})
         result = await inbox.put(request)
-        reply = {"request": asked["message_id"], "result": result}
-        self._publish(request.to, sender, "reply", reply)
+        if result is not None:
+            reply = {"request": asked["message_id"], "result": result}
+            self._publish(request.to, sender, "reply", reply)
         return result
 
     async def send_again(self, message: Message, sender: RoleName) -> Any:

@@ -5,7 +5,7 @@ bytes are stored.
 """
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar, dataclass_transform
 
 from pydantic import TypeAdapter
 
@@ -29,6 +29,7 @@ RouteTable = dict[str, dict[str, Route]]
 """By site, then by kind of link."""
 
 
+@dataclass_transform(eq_default=False)
 class RoleRequest(Generic[R]):
     """A subclass is a dataclass. `type` names the role's method, which returns an R."""
 
@@ -37,7 +38,7 @@ class RoleRequest(Generic[R]):
 
     def __init_subclass__(cls, to: RoleName, type: str) -> None:
         cls.to, cls.type = to, type
-        _KINDS[to, type] = cls
+        _KINDS[to, type] = dataclass(eq=False, repr=False)(cls)
 
     def payload(self) -> dict[str, Any]:
         subject = getattr(self, "page", None) or getattr(self, "visit", None)
@@ -53,27 +54,23 @@ class RoleRequest(Generic[R]):
 _KINDS: dict[tuple[RoleName, str], type[RoleRequest[Any]]] = {}
 
 
-@dataclass
 class MakePlan(RoleRequest[Plan], to="planner", type="plan"):
     sites: list[str]
     history: list[StrategyRow]
 
 
-@dataclass
 class UseRoutes(RoleRequest[None], to="navigator", type="use_routes"):
     """Take in how each kind of link fared in earlier episodes."""
 
     routes: RouteTable
 
 
-@dataclass
 class ListVisits(RoleRequest[None], to="navigator", type="list_visits"):
     """Queue pages that are to be read in this order."""
 
     visits: list[Visit]
 
 
-@dataclass
 class QueueVisits(RoleRequest[int], to="navigator", type="queue"):
     """Queue pages by their scores, and count those that are new. `again` takes read ones too."""
 
@@ -82,14 +79,12 @@ class QueueVisits(RoleRequest[int], to="navigator", type="queue"):
     again: bool = False
 
 
-@dataclass
 class NextVisits(RoleRequest[list[Visit]], to="navigator", type="next_visit"):
     """Name the page to read next, and then up to `ahead` that are likely to follow it."""
 
     ahead: int
 
 
-@dataclass
 class TakeVisit(RoleRequest[Visit], to="navigator", type="take"):
     """Count a page as read, and add to the visit what it was chosen over."""
 
@@ -97,14 +92,12 @@ class TakeVisit(RoleRequest[Visit], to="navigator", type="take"):
     via: Visit | None = None
 
 
-@dataclass
 class Arrive(RoleRequest[bool], to="navigator", type="arrive"):
     """A visit was redirected. Tell whether the page that it reached is still unread."""
 
     page: PageRef
 
 
-@dataclass
 class Recover(RoleRequest[None], to="navigator", type="recover"):
     """A page failed. If it was one of a list's, queue the one that should come after it."""
 
@@ -112,7 +105,6 @@ class Recover(RoleRequest[None], to="navigator", type="recover"):
     why: str
 
 
-@dataclass
 class Credit(RoleRequest[None], to="navigator", type="credit"):
     """A page gave new records, or with `rows` false a part of one."""
 
@@ -120,7 +112,6 @@ class Credit(RoleRequest[None], to="navigator", type="credit"):
     rows: bool
 
 
-@dataclass
 class Expand(RoleRequest[None], to="navigator", type="expand"):
     """Strike off the records' own pages, and with `follow` queue what else the page links to."""
 
@@ -130,7 +121,6 @@ class Expand(RoleRequest[None], to="navigator", type="expand"):
     follow: bool
 
 
-@dataclass
 class FindHops(RoleRequest[list[Visit]], to="navigator", type="hops"):
     """Name the links that may supply what a record lacks, best first."""
 
@@ -138,14 +128,12 @@ class FindHops(RoleRequest[list[Visit]], to="navigator", type="hops"):
     record: Gist
 
 
-@dataclass
 class WeighHop(RoleRequest[Visit | None], to="navigator", type="weigh_hop"):
     """Score a visit to a record's own page, or answer null if it should not be made."""
 
     visit: Visit
 
 
-@dataclass
 class Reconsider(RoleRequest[None], to="navigator", type="reconsider"):
     """Stop passing links over. For the sites that are `empty`, go one step out of the path too."""
 
@@ -159,12 +147,10 @@ class Travels:
     """How many links were left alone, by the reason."""
 
 
-@dataclass
 class TellTravels(RoleRequest[Travels], to="navigator", type="travels"):
     pass
 
 
-@dataclass
 class ProposeFields(RoleRequest[dict[str, FieldSpec]], to="extractor", type="propose"):
     page: PageRef
     remembered: dict[str, FieldSpec]
@@ -176,7 +162,6 @@ class Extracted:
     extraction: Extraction
 
 
-@dataclass
 class ReadPage(RoleRequest[Extracted], to="extractor", type="read"):
     """`tools` has the fields for which a person allows one tool only."""
 
@@ -189,7 +174,6 @@ class ReadPage(RoleRequest[Extracted], to="extractor", type="read"):
     verify: bool
 
 
-@dataclass
 class FindListed(RoleRequest[list[str]], to="verifier", type="listed"):
     """Name the fields whose values belong to pages that this one lists."""
 
@@ -198,7 +182,6 @@ class FindListed(RoleRequest[list[str]], to="verifier", type="listed"):
     by_trusted_rules: bool
 
 
-@dataclass
 class JudgePage(RoleRequest[bool], to="verifier", type="judge"):
     """Tell whether a page that was come upon, and gave this many values, is a record."""
 
@@ -206,12 +189,10 @@ class JudgePage(RoleRequest[bool], to="verifier", type="judge"):
     values: int
 
 
-@dataclass
 class ReleasePages(RoleRequest[list[PageRef]], to="verifier", type="release"):
     """Name the pages that were in doubt, and have proved to be records."""
 
 
-@dataclass
 class FindRepeats(RoleRequest[list[bool]], to="verifier", type="repeats"):
     """Tell for each record whether another page has given it."""
 
@@ -220,7 +201,6 @@ class FindRepeats(RoleRequest[list[bool]], to="verifier", type="repeats"):
     records: list[Gist]
 
 
-@dataclass
 class JoinRecords(RoleRequest[Record], to="verifier", type="join"):
     """Add what another page says about a record, and settle where they differ."""
 
@@ -230,7 +210,6 @@ class JoinRecords(RoleRequest[Record], to="verifier", type="join"):
     scoring: ScoringModel
 
 
-@dataclass
 class AcceptRecords(RoleRequest[list[Row]], to="verifier", type="accept"):
     """Of a page's records, answer with those that are to be written."""
 
@@ -238,24 +217,20 @@ class AcceptRecords(RoleRequest[list[Row]], to="verifier", type="accept"):
     records: list[Row]
 
 
-@dataclass
 class RecallStrategies(RoleRequest[list[StrategyRow]], to="memory", type="strategy_table"):
     pass
 
 
-@dataclass
 class RecallRoutes(RoleRequest[RouteTable], to="memory", type="routes"):
     sites: list[str]
 
 
-@dataclass
 class RecallFields(RoleRequest[dict[str, FieldSpec]], to="memory", type="proposed"):
     """Name the fields that were proposed last time, so that a weekly file keeps its columns."""
 
     site: str
 
 
-@dataclass
 class RecallExample(RoleRequest[str | None], to="memory", type="example_page"):
     """Answer with the stored name of an example's page as it was first seen, if it was."""
 
@@ -263,7 +238,6 @@ class RecallExample(RoleRequest[str | None], to="memory", type="example_page"):
     example: Example
 
 
-@dataclass
 class LearnExamples(RoleRequest[int], to="memory", type="teach"):
     """Learn a site's examples, unless an earlier episode has. Count the rules."""
 
@@ -271,20 +245,17 @@ class LearnExamples(RoleRequest[int], to="memory", type="teach"):
     examples: list[tuple[PageRef, Example]]
 
 
-@dataclass
 class IsLikeExample(RoleRequest[bool], to="memory", type="is_like_example"):
     """Tell whether the page is of a kind that an example showed to be a record's own."""
 
     page: PageRef
 
 
-@dataclass
 class RecallRules(RoleRequest[list[Rule]], to="memory", type="rules_for"):
     page: PageRef
     mode: Mode
 
 
-@dataclass
 class Absorb(RoleRequest[None], to="memory", type="absorb"):
     """Fold in what a page taught."""
 
@@ -293,7 +264,6 @@ class Absorb(RoleRequest[None], to="memory", type="absorb"):
     extraction: Extraction
 
 
-@dataclass
 class Correct(RoleRequest[None], to="memory", type="correct"):
     """Keep rules from a person, in place of what was known about their fields."""
 
@@ -302,7 +272,6 @@ class Correct(RoleRequest[None], to="memory", type="correct"):
     rules: list[Rule]
 
 
-@dataclass
 class Remember(RoleRequest[list[Rule]], to="memory", type="remember"):
     """With `keep`, store the episode's lessons. Answer with its rules."""
 

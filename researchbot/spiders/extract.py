@@ -147,7 +147,7 @@ class ExtractSpider(BaseSpider):
         """Keep the store current for those who watch, and notice a cancellation."""
         try:
             while not self.journal.cancel_asked():
-                self.journal.flush()
+                self.journal.flush_if_due()
                 await asyncio.sleep(_HEARTBEAT_SECONDS)
             self.stop()
         except (ResearchbotError, OSError) as error:

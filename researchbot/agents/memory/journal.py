@@ -1,5 +1,6 @@
 """The store as the process that runs an episode writes it."""
 
+import time
 from itertools import product
 from typing import Any
 
@@ -18,7 +19,10 @@ EVENTS_KEPT = 300_000
 MAX_BYTES = 80 * 2**20
 """The file may be committed, and GitHub refuses one of 100 MiB."""
 SPOOLS_KEPT = 10
-_BATCH = 1_000
+_BATCH = 5_000
+_REST = 50
+"""A write waits for the disk, so the next is put off for this many times as long."""
+_LONGEST_REST = 2.0
 _ENDED = "status IN ('completed', 'failed', 'cancelled')"
 _LAST_ENDED = (
     f"SELECT id FROM episodes WHERE {_ENDED} ORDER BY json_extract(json, '$.ended_at') DESC,"
@@ -39,6 +43,7 @@ class Journal:
         self.archive = episodes.archive
         self._events: list[tuple[str, str, str]] = []
         self._flushed = Progress()
+        self._due = 0.0
         self.episode = episodes.get(episode_id)
         self.progress = Progress()
         self.spool = Spool(episodes.archive, episode_id)
@@ -56,6 +61,11 @@ class Journal:
         self._events.append((self.episode.id, kind, to_json(data).decode()))
         if len(self._events) >= _BATCH:
             self.flush()
+
+    def flush_if_due(self) -> None:
+        if (started := time.monotonic()) >= self._due:
+            self.flush()
+            self._due = started + min(_REST * (time.monotonic() - started), _LONGEST_REST)
 
     def flush(self) -> None:
         if not self._events and self.progress == self._flushed:

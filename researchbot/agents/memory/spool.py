@@ -1,6 +1,7 @@
 """The bulky part of an episode: its whole messages, and the pages that they name."""
 
 import gzip
+import io
 import json
 import shutil
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from researchbot.archive.evidence import Capture
 from researchbot.store.folder import Archive
 
 _FASTEST = 1
+_BUFFER = 2**18
 
 
 class Spool:
@@ -21,7 +23,7 @@ class Spool:
     def __init__(self, archive: Archive, episode_id: str) -> None:
         self._folder = _spools(archive) / episode_id
         self._log = self._folder / "messages.jsonl.gz"
-        self._writer: gzip.GzipFile | None = None
+        self._writer: io.BufferedWriter | None = None
         self._numbers = count(1)
 
     def add_page(self, capture: Capture) -> str:
@@ -45,7 +47,7 @@ class Spool:
     def add_message(self, text: bytes) -> None:
         if self._writer is None:
             self._folder.mkdir(parents=True, exist_ok=True)
-            self._writer = gzip.GzipFile(self._log, "wb", _FASTEST)
+            self._writer = io.BufferedWriter(gzip.GzipFile(self._log, "wb", _FASTEST), _BUFFER)
         self._writer.write(text + b"\n")
 
     def messages(self) -> Iterator[dict[str, Any]]:

@@ -1,9 +1,10 @@
 """How far from a start URL an episode may go."""
 
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from researchbot.extraction import Task
 from researchbot.sources.scope import Scope
+from researchbot.urls import resolve
 
 
 class Bounds:
@@ -11,7 +12,7 @@ class Bounds:
 
     def __init__(self, task: Task, start: str) -> None:
         is_file = "." in urlsplit(start).path.rpartition("/")[2]
-        folder = urljoin(start, ".") if is_file else start
+        folder = resolve(start, ".") if is_file else start
         self.area = Scope(folder, task.scope or "path")
         self.reach = Scope(folder, task.scope or "host")
 
