@@ -29,12 +29,12 @@ jobs:
   monitor:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           # The branch as it is now. By default, a run that had to wait gets the commit it was
           # triggered on, without what the run before it pushed.
           ref: ${{ github.ref }}
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install
@@ -48,6 +48,8 @@ jobs:
           # Set the repository variable RESEARCHBOT_ACQUIRE to true for scheduled runs to acquire.
           ACQUIRE: ${{ inputs.acquire || (github.event_name == 'schedule' && vars.RESEARCHBOT_ACQUIRE) }}
           GH_TOKEN: ${{ github.token }}
+          # For alerts as well as issues, keep Apprise URLs in a repository secret of this name.
+          RESEARCHBOT_NOTIFY: ${{ secrets.RESEARCHBOT_NOTIFY }}
         run: |
           command=(monitor "--mode=$MODE")
           [ "$ACQUIRE" != true ] || command=(run)

@@ -39,6 +39,7 @@ Method = Literal["etag", "last_modified", "conditional_get", "content_hash"]
 Cause = Literal[
     "gone",
     "blocked",
+    "login",
     "certificate",
     "timeout",
     "selector-missing",

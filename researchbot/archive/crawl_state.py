@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -17,11 +18,11 @@ from researchbot.store.files import (
     YamlLoader,
     describe_yaml_error,
     dump_yaml,
-    replacing,
     require_known_format,
     write_atomic,
 )
 from researchbot.store.folder import Archive
+from researchbot.store.parts import read_whole, remove_parts, write_whole
 
 FRONTIER_IN_STATE = 1_000
 
@@ -100,8 +101,8 @@ class StateFiles:
         if not state.frontier_overflow_count:
             return
         try:
-            with self._overflow.open("rb") as lines:
-                yield from (Waiting.model_validate_json(line) for line in lines if line.strip())
+            lines = BytesIO(read_whole(self._overflow))
+            yield from (Waiting.model_validate_json(line) for line in lines if line.strip())
         except FileNotFoundError:
             raise _damaged(self._overflow, "it is missing") from None
         except ValidationError as error:
@@ -113,15 +114,19 @@ class StateFiles:
         state.frontier = list(islice(rest, FRONTIER_IN_STATE))
         state.frontier_overflow_count = 0
         if len(state.frontier) == FRONTIER_IN_STATE:
-            with replacing(self._overflow) as file:
-                for waiting in rest:
-                    file.write(waiting.model_dump_json(exclude_defaults=True).encode() + b"\n")
-                    state.frontier_overflow_count += 1
+            write_whole(self._overflow, _counted_lines(rest, state))
         values = state.model_dump(mode="json", exclude={"frontier"})
         values["frontier"] = [w.model_dump(exclude_defaults=True) for w in state.frontier]
         write_atomic(self.path, dump_yaml({"format_version": FORMAT_VERSION} | values))
         if not state.frontier_overflow_count:
             self._overflow.unlink(missing_ok=True)
+            remove_parts(self._overflow)
+
+
+def _counted_lines(overflow: Iterable[Waiting], state: CrawlState) -> Iterator[bytes]:
+    for waiting in overflow:
+        state.frontier_overflow_count += 1
+        yield waiting.model_dump_json(exclude_defaults=True).encode() + b"\n"
 
 
 def crawl_hashes(archive: Archive) -> list[str]:

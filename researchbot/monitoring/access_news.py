@@ -4,7 +4,7 @@ from researchbot.archive.checks import Checks
 from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.session import Session
 from researchbot.notify import quoting, texts
-from researchbot.notify.events import Event, EventKind
+from researchbot.notify.events import EventKind, Occurrence
 from researchbot.notify.outbox import Notice
 from researchbot.sources.collection import Source
 from researchbot.text import plural
@@ -75,7 +75,9 @@ def close_acquisition(session: Session, source: Source) -> None:
         outbox.comment(key, comment, close=True)
 
 
-def _event(session: Session, source: Source, kind: EventKind, outage: str, issue: str) -> Event:
+def _event(
+    session: Session, source: Source, kind: EventKind, outage: str, issue: str
+) -> Occurrence:
     name = f"access-{outage}-{'over' if kind == 'recovered' else 'begun'}"
     step = session.outbox.journal.count(source.source_hash, "access")
-    return Event.about(source, kind, name, step=step, issue=issue)
+    return Occurrence.about(source, kind, name, step=step, issue=issue)

@@ -77,7 +77,8 @@ class Finding:
         if self.check.verdict != "failed":
             return self.watch.access_issue is not None
         degraded = self.source.check_failures + 1 >= DEGRADED_AFTER
-        return not self.our_fault and (degraded or self.is_confirmed_lasting)
+        needs_a_person = self.is_confirmed_lasting or self.check.cause == "login"
+        return not self.our_fault and (degraded or needs_a_person)
 
     def result(self) -> "Result":
         comparison = self.judgement and self.judgement.comparison

@@ -4,7 +4,7 @@ from researchbot.archive.checks import Checks
 from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.session import Session
 from researchbot.notify import texts
-from researchbot.notify.events import Event
+from researchbot.notify.events import Occurrence
 from researchbot.notify.outbox import Notice
 from researchbot.times import now, show_time
 from researchbot.urls import origin_of
@@ -12,7 +12,7 @@ from researchbot.urls import origin_of
 MANY_HOSTS = 5
 _MONITOR = "monitor"
 """Stands for a source's hash in events that are about no source."""
-_ANSWERED = (None, "gone", "selector-missing", "unreadable")
+_ANSWERED = (None, "gone", "login", "selector-missing", "unreadable")
 
 
 class Outage:
@@ -64,9 +64,9 @@ class Outage:
         if failed and not still_open:
             key = f"monitor-problem-{now():%Y%m%d}-{len(issues) + 1}"
             detail = self._session.report.problems[-1]
-            event = Event(id=f"{_MONITOR}/{key}", kind="outage", issue=key, detail=detail)
+            event = Occurrence(id=f"{_MONITOR}/{key}", kind="outage", issue=key, detail=detail)
             outbox.post(Notice(event=event, issue=texts.monitor_problem(key, hosts, failed, now())))
         for key in () if failed else still_open:
             comment = texts.comment("recovered", f"Hosts answered again on {show_time(now())}.")
-            event = Event(id=f"{_MONITOR}/{key}-over", kind="recovered", issue=key)
+            event = Occurrence(id=f"{_MONITOR}/{key}-over", kind="recovered", issue=key)
             outbox.post(Notice(event=event, comment=comment, manner="close"))

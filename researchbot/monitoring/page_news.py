@@ -6,7 +6,7 @@ from researchbot.monitoring.findings import Finding
 from researchbot.monitoring.probe import QUIET_DAYS
 from researchbot.monitoring.session import Session
 from researchbot.notify import texts
-from researchbot.notify.events import Event, EventKind, PageChange, digest
+from researchbot.notify.events import EventKind, Occurrence, PageChange, digest
 from researchbot.notify.matching import apply_conditions
 from researchbot.notify.outbox import Notice
 
@@ -52,7 +52,7 @@ def _keep(session: Session, finding: Finding) -> texts.PageUpdate:
     return texts.PageUpdate(check, comparison, judgement.content_hash, etag, modified, before)
 
 
-def _event(finding: Finding, update: texts.PageUpdate) -> Event:
+def _event(finding: Finding, update: texts.PageUpdate) -> Occurrence:
     """Found again after a rollback, with another clock on the page, it has the same name."""
     source, watch, check = finding.source, finding.watch, finding.check
     page = PageChange(url=source.url, change="changed", state=update.content_hash)
@@ -62,6 +62,6 @@ def _event(finding: Finding, update: texts.PageUpdate) -> Event:
         page.state = sha256(finding.capture.body)
     kind: EventKind = "reverted" if check.verdict == "reverted" else "changed"
     name = f"page-{digest(watch.reports, watch.baseline, page.state)}"
-    event = Event.about(source, kind, name, at=check.at, step=watch.reports, pages=[page])
+    event = Occurrence.about(source, kind, name, at=check.at, step=watch.reports, pages=[page])
     apply_conditions(event, source.conditions())
     return event

@@ -62,7 +62,7 @@ class RowChange(BaseModel):
     url: str | None = None
 
 
-class Event(BaseModel):
+class Occurrence(BaseModel):
     """One thing that people are told of."""
 
     format_version: int = FORMAT_VERSION

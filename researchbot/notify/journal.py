@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from researchbot.errors import ResearchbotError, describe_invalid
-from researchbot.notify.events import Event
+from researchbot.notify.events import Occurrence
 from researchbot.store.files import DamagedError, require_known_format, write_atomic
 from researchbot.store.folder import Archive
 from researchbot.store.stamps import names_in
@@ -14,29 +14,29 @@ from researchbot.store.stamps import names_in
 M = TypeVar("M", bound=BaseModel)
 
 
-class Journal:
+class EventLog:
     def __init__(self, archive: Archive) -> None:
         self.folder = archive.events
 
     def path(self, event_id: str) -> Path:
         return self.folder / f"{event_id}.json"
 
-    def get(self, event_id: str) -> Event | None:
-        return None if ".." in event_id else read_model(Event, self.path(event_id))
+    def get(self, event_id: str) -> Occurrence | None:
+        return None if ".." in event_id else read_model(Occurrence, self.path(event_id))
 
-    def add(self, event: Event) -> None:
+    def add(self, event: Occurrence) -> None:
         write_model(self.path(event.id), event)
 
     def count(self, source_hash: str, stream: str) -> int:
         return sum(name.startswith(f"{stream}-") for name in names_in(self.folder / source_hash))
 
-    def scan(self, source_hash: str = "*") -> tuple[list[Event], list[str]]:
+    def scan(self, source_hash: str = "*") -> tuple[list[Occurrence], list[str]]:
         """The events, oldest first, and a message for each file that cannot be read."""
-        events: list[Event] = []
+        events: list[Occurrence] = []
         problems = []
         for path in self.folder.glob(f"{source_hash}/*-*.json"):
             try:
-                events += filter(None, [read_model(Event, path)])
+                events += filter(None, [read_model(Occurrence, path)])
             except ResearchbotError as error:
                 problems.append(str(error))
         return sorted(events, key=lambda event: event.serial), sorted(problems)

@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from researchbot.changes import Passage
 from researchbot.errors import ResearchbotError
 from researchbot.notify import messages
-from researchbot.notify.events import CHANGE_KINDS, Event, EventKind, PageChange, RowChange
+from researchbot.notify.events import CHANGE_KINDS, EventKind, Occurrence, PageChange, RowChange
 from researchbot.notify.issues import Issue, read_issue
-from researchbot.notify.journal import Journal
+from researchbot.notify.journal import EventLog
 from researchbot.notify.told import marks_in
 from researchbot.sources.collection import Source
 from researchbot.store.folder import Archive
@@ -44,7 +44,7 @@ class ReportedChange(BaseModel):
     omitted: int
 
     @classmethod
-    def of(cls, event: Event) -> "ReportedChange":
+    def of(cls, event: Occurrence) -> "ReportedChange":
         return cls(
             **{name: value for name, value in event if name != "pages"},
             source=event.source_name,
@@ -64,18 +64,18 @@ def reported_changes(
 ) -> tuple[list[ReportedChange], list[str]]:
     """The changes, newest first, and a message for each file that can't be read."""
     source_hash = source.source_hash if source else "*"
-    events, problems = Journal(archive).scan(source_hash)
+    events, problems = EventLog(archive).scan(source_hash)
     events = [*_earlier_events(archive, source_hash, events, problems), *events]
     wanted = [one for one in events if one.kind in CHANGE_KINDS and not (since and one.at < since)]
     return [ReportedChange.of(event) for event in wanted[::-1][:limit]], problems
 
 
 def _earlier_events(
-    archive: Archive, source_hash: str, known: list[Event], problems: list[str]
-) -> list[Event]:
+    archive: Archive, source_hash: str, known: list[Occurrence], problems: list[str]
+) -> list[Occurrence]:
     """What a release that kept only issues reported, read back from their text."""
     ours = {f"content-update-{one.source_hash}-{one.id.rpartition('-')[2]}" for one in known}
-    events: list[Event] = []
+    events: list[Occurrence] = []
     for path in archive.issues.glob(f"content-update-{source_hash}-*.md"):
         try:
             events += () if path.stem in ours else _events_in(read_issue(path))
@@ -84,7 +84,7 @@ def _earlier_events(
     return sorted(events, key=lambda event: event.at)
 
 
-def _events_in(issue: Issue) -> Iterator[Event]:
+def _events_in(issue: Issue) -> Iterator[Occurrence]:
     own, heading, site = issue.body.partition(_SITE)
     parts = [("", issue.created_at, own), ("-site", issue.created_at, heading + site)]
     parts += [(f"-{n}", one.created_at, one.body) for n, one in enumerate(issue.comments, 1)]
@@ -92,7 +92,7 @@ def _events_in(issue: Issue) -> Iterator[Event]:
         kind: EventKind = "site" if _SITE in text else "reverted" if _RETURN in text else "changed"
         if marks_in(text) or (kind == "changed" and "### What Changed" not in text):
             continue
-        yield Event(
+        yield Occurrence(
             id=issue.key + suffix,
             kind=kind,
             at=at,

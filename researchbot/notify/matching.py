@@ -7,13 +7,13 @@ from typing import TypeVar
 from researchbot.changes import Passage
 from researchbot.changes.words import WordRun, word_diff
 from researchbot.notify.diffs import side
-from researchbot.notify.events import Event, PageChange, RowChange
+from researchbot.notify.events import Occurrence, PageChange, RowChange
 from researchbot.sources.conditions import Conditions
 
 T = TypeVar("T")
 
 
-def apply_conditions(event: Event, conditions: Conditions) -> None:
+def apply_conditions(event: Occurrence, conditions: Conditions) -> None:
     """Mute an event that meets no condition. In one that does, put the reasons first."""
     if not conditions:
         return

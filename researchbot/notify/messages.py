@@ -9,7 +9,7 @@ from researchbot.changes import Passage
 from researchbot.changes.words import abridge, word_diff
 from researchbot.notify import quoting
 from researchbot.notify.diffs import place_of, side
-from researchbot.notify.events import CHANGE_KINDS, Event, PageChange, RowChange
+from researchbot.notify.events import CHANGE_KINDS, Occurrence, PageChange, RowChange
 from researchbot.text import plural
 from researchbot.times import show_time
 
@@ -29,13 +29,13 @@ _VERBS = {
 
 
 @dataclass
-class Message:
+class Alert:
     title: str
     body: str
     is_problem: bool = False
 
 
-def compose(events: list[Event], room: int) -> Message:
+def compose(events: list[Occurrence], room: int) -> Alert:
     """One alert for all the events, in `room` characters if it can be."""
     for amount in _AMOUNTS:
         parts = [_part(event, amount) for event in events]
@@ -45,18 +45,20 @@ def compose(events: list[Event], room: int) -> Message:
         parts = _as_many_as_fit(parts, [_brief(event) for event in events], room)
     title = quoting.harmless(quoting.clip(_title(events), MAX_TITLE))
     is_problem = any(event.kind in ("access-problem", "outage") for event in events)
-    return Message(title, "\n\n".join(parts), is_problem)
+    return Alert(title, "\n\n".join(parts), is_problem)
 
 
-def sample(room: int) -> Message:
+def sample(room: int) -> Alert:
     url = "https://example.org/fees"
     passage = Passage(kind="edited", before="A berth costs 10.", after="A berth costs 12.")
     page = PageChange(url=url, change="changed", state="sample", passages=[passage])
-    event = Event(id="", kind="changed", source_name="A sample page", source_url=url, pages=[page])
-    return Message("A test from researchbot", compose([event], room).body)
+    event = Occurrence(
+        id="", kind="changed", source_name="A sample page", source_url=url, pages=[page]
+    )
+    return Alert("A test from researchbot", compose([event], room).body)
 
 
-def headline(event: Event) -> str:
+def headline(event: Occurrence) -> str:
     name = quoting.clip(quoting.one_line(event.source_name), MAX_TITLE) or "The monitor"
     if event.kind in _VERBS:
         return f"{name} {_VERBS[event.kind]}"
@@ -67,7 +69,7 @@ def headline(event: Event) -> str:
     return f"{name}: {', '.join(said + more)}"
 
 
-def details(event: Event, amount: int = _AMOUNTS[0]) -> list[str]:
+def details(event: Occurrence, amount: int = _AMOUNTS[0]) -> list[str]:
     """What changed or went wrong, with at most `amount` pages, rows or passages of a page."""
     lines = [event.detail] if event.detail else []
     for page in event.news[:amount]:
@@ -79,7 +81,7 @@ def details(event: Event, amount: int = _AMOUNTS[0]) -> list[str]:
     return [quoting.one_line(line) for line in lines]
 
 
-def _title(events: list[Event]) -> str:
+def _title(events: list[Occurrence]) -> str:
     if len(events) == 1:
         return headline(events[0])
     noun = "change" if all(event.kind in CHANGE_KINDS for event in events) else "alert"
@@ -87,7 +89,7 @@ def _title(events: list[Event]) -> str:
     return quoting.one_line(f"{plural(len(events), noun)}: {', '.join(names)}")
 
 
-def _part(event: Event, amount: int) -> str:
+def _part(event: Occurrence, amount: int) -> str:
     lines = [headline(event), *details(event, amount), show_time(event.at)]
     return "\n".join([*map(_harmless, lines), *_link(event)])
 
@@ -97,11 +99,11 @@ def _harmless(line: str) -> str:
     return quoting.harmless(_URL.sub(lambda url: quoting.harmless_url(url[0]), line))
 
 
-def _brief(event: Event) -> str:
+def _brief(event: Occurrence) -> str:
     return "\n".join([quoting.harmless(headline(event)), *_link(event)])
 
 
-def _link(event: Event) -> list[str]:
+def _link(event: Occurrence) -> list[str]:
     return [quoting.harmless_url(event.source_url)] if event.source_url else []
 
 

@@ -10,9 +10,9 @@ from typing import Literal, get_args
 from pydantic import BaseModel
 
 from researchbot.errors import ResearchbotError
-from researchbot.notify.events import Event
+from researchbot.notify.events import Occurrence
 from researchbot.notify.issues import Comment, Delivery, Issue, IssueKind, read_issue, write_issue
-from researchbot.notify.journal import Journal, read_model, write_model
+from researchbot.notify.journal import EventLog, read_model, write_model
 from researchbot.notify.queues import AlertQueues
 from researchbot.notify.told import Mark
 from researchbot.store.files import DamagedError, Lock, write_atomic
@@ -25,7 +25,7 @@ MAX_BODY = 65_000
 class Notice(BaseModel):
     """An event with all that goes with it, which happens whole or not at all."""
 
-    event: Event
+    event: Occurrence
     issue: Issue | None = None
     comment: Comment | None = None
     """For the issue that the event names."""
@@ -40,7 +40,7 @@ class Outbox:
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
         self.folder = archive.issues
-        self.journal = Journal(archive)
+        self.journal = EventLog(archive)
         self.queues = AlertQueues(archive)
         self._unfinished = archive.events / "unfinished"
 

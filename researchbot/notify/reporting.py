@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from researchbot.notify import texts
-from researchbot.notify.events import Event, PageChange, RowChange, digest
+from researchbot.notify.events import Occurrence, PageChange, RowChange, digest
 from researchbot.notify.matching import apply_conditions
 from researchbot.notify.outbox import Notice, Outbox
 from researchbot.sources.collection import Source
@@ -11,14 +11,14 @@ from researchbot.sources.collection import Source
 
 def report_rows(
     outbox: Outbox, source: Source, rows: list[RowChange], files: dict[Path, str]
-) -> Event:
+) -> Occurrence:
     """Report the rows of a watched table that differ from those last reported.
 
     `files` are the new contents of the files that record them as reported. They are written with
     the event, so a kill loses and doubles nothing. Hold the source's lock, and before reading
     those files call `outbox.finish`, as `Session.claim` does.
     """
-    event = _event(outbox, source, Event.about(source, "table", "table", rows=rows))
+    event = _event(outbox, source, Occurrence.about(source, "table", "table", rows=rows))
     return _post(outbox, source, event, files)
 
 
@@ -28,9 +28,9 @@ def report_pages(
     pages: list[PageChange],
     files: dict[Path, str],
     joins: str | None = None,
-) -> Event:
+) -> Occurrence:
     """The same for the pages of a site. They go in the issue that `joins` names, if it exists."""
-    event = _event(outbox, source, Event.about(source, "site", "site", pages=pages))
+    event = _event(outbox, source, Occurrence.about(source, "site", "site", pages=pages))
     if event.muted or not (joins and outbox.get(joins)):
         return _post(outbox, source, event, files)
     event.issue = joins
@@ -39,7 +39,7 @@ def report_pages(
     return event
 
 
-def _event(outbox: Outbox, source: Source, event: Event) -> Event:
+def _event(outbox: Outbox, source: Source, event: Occurrence) -> Occurrence:
     """Name the event by its content. Its step tells it from the same change at another time."""
     event.step = outbox.journal.count(source.source_hash, event.kind)
     event.id += f"-{digest(event.kind, event.step, sorted(event.states().items()))}"
@@ -47,7 +47,7 @@ def _event(outbox: Outbox, source: Source, event: Event) -> Event:
     return event
 
 
-def _post(outbox: Outbox, source: Source, event: Event, files: dict[Path, str]) -> Event:
+def _post(outbox: Outbox, source: Source, event: Occurrence, files: dict[Path, str]) -> Occurrence:
     issue = None if event.muted else texts.listed_update(source, event)
     event.issue = issue.key if issue else None
     outbox.post(Notice(event=event, issue=issue), files)

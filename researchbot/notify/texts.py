@@ -10,7 +10,7 @@ from researchbot.archive.checks import Cause, Check
 from researchbot.changes import Comparison
 from researchbot.notify import quoting
 from researchbot.notify.diffs import diff_lines
-from researchbot.notify.events import Event, PageChange, RowChange, digest
+from researchbot.notify.events import Occurrence, PageChange, RowChange, digest
 from researchbot.notify.issues import Comment, Issue, IssueKind
 from researchbot.sources.collection import Source
 from researchbot.sources.priority import urgency
@@ -25,6 +25,8 @@ OPENING_PASSAGES = 5
 _ADVICE: dict[Cause, str] = {
     "gone": "The page no longer exists. Look for its new address, or remove the source.",
     "blocked": "The site refuses researchbot. Ask its owner, or give the source `headers`.",
+    "login": "The site doesn't let researchbot sign in. Check the source's `login` and its "
+    "variables, or export its `cookies_file` again.",
     "certificate": "The site's certificate can't be trusted. For a private authority, set "
     "`SSL_CERT_FILE`.",
     "timeout": "The site doesn't answer in time. If it is only slow, raise `DOWNLOAD_TIMEOUT`.",
@@ -123,7 +125,7 @@ def _changes(comparison: Comparison | None) -> Iterator[str]:
         yield f"Dismissed as noise: {plural(len(comparison.noise), 'difference')} ({reasons})."
 
 
-def listed_update(source: Source, event: Event) -> Issue:
+def listed_update(source: Source, event: Occurrence) -> Issue:
     """The issue about a site's pages, or a table's rows."""
     method = "extraction" if event.kind == "table" else "refresh"
     facts = {"Change Detected": show_time(event.at), "Detection Method": method}
@@ -133,7 +135,7 @@ def listed_update(source: Source, event: Event) -> Issue:
     return _about(source, "content-update", key, marker, facts, listed_changes(event))
 
 
-def listed_changes(event: Event) -> list[str]:
+def listed_changes(event: Occurrence) -> list[str]:
     if event.rows:
         return _row_sections(event.rows)
     return _site_sections(event.pages) if event.news else []

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from researchbot.notify.events import Event
+from researchbot.notify.events import Occurrence
 
 MAX_MARKED = 400
 """Pages or rows in one mark, which must fit in an issue."""
@@ -23,7 +23,7 @@ class Mark(NamedTuple):
     states: dict[str, str]
 
     @classmethod
-    def of(cls, event: Event) -> Self:
+    def of(cls, event: Occurrence) -> Self:
         states = dict(list(event.states().items())[:MAX_MARKED])
         return cls(event.id, event.nonce, event.step, states)
 

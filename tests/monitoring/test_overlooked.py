@@ -14,6 +14,7 @@ MENU = '<form action="/walk"><select name="id"><option>river</select></form>'
 def age(archive):
     """Make the archive that of a reader that saw no drop-downs and dropped empty segments."""
     shutil.rmtree(archive.jobs)
+    next(archive.checks.glob("*/pages.json")).unlink()
     for path in archive.crawls.glob("*/pages_*.json"):
         entries = []
         for entry in json.loads(path.read_text().replace("/d//fees", "/d/fees")):

@@ -5,7 +5,6 @@ kill or a timeout in between sends it again.
 """
 
 import hashlib
-import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ from urllib.parse import unquote
 from researchbot.errors import UsageError
 from researchbot.notify import messages
 from researchbot.notify.channels import Channel, DeliveryReport
-from researchbot.notify.events import Event
+from researchbot.notify.events import Occurrence
 from researchbot.notify.outbox import Outbox
 from researchbot.notify.told import Mark, Told, marks_in
 from researchbot.store.files import write_atomic
@@ -68,7 +67,7 @@ class AlertChannel(Channel):
     def test(self) -> str | None:
         return self._send(messages.sample(self._room()))
 
-    def _wants(self, event: Event) -> bool:
+    def _wants(self, event: Occurrence) -> bool:
         if not self.tags or self.tags & _EVERY_SOURCE or event.source_url is None:
             return True
         return any(tag.casefold() in self.tags for tag in event.tags)
@@ -77,7 +76,7 @@ class AlertChannel(Channel):
         """The characters of a body, less a margin for the title and for escapes."""
         return int(self.service.body_maxlen * 0.8)
 
-    def _send(self, message: messages.Message) -> str | None:
+    def _send(self, message: messages.Alert) -> str | None:
         from apprise import Apprise, NotifyType
 
         kind = NotifyType.WARNING if message.is_problem else NotifyType.INFO
@@ -96,10 +95,10 @@ class AlertChannel(Channel):
 
 
 def alert_channels(settings: "BaseSettings") -> list[Channel]:
-    pause = PAUSES.get(str(_setting(settings, "RESEARCHBOT_DIGEST") or "run").strip().lower())
+    pause = PAUSES.get(str(settings["RESEARCHBOT_DIGEST"] or "run").strip().lower())
     if pause is None:
         raise UsageError(f"RESEARCHBOT_DIGEST must be {' or '.join(PAUSES)}")
-    given = _setting(settings, "RESEARCHBOT_NOTIFY") or ""
+    given = settings["RESEARCHBOT_NOTIFY"] or ""
     setting = " ".join(given) if isinstance(given, list | tuple) else str(given)
     if not setting.strip():
         return []
@@ -113,10 +112,6 @@ def alert_channels(settings: "BaseSettings") -> list[Channel]:
     return list(channels.values())
 
 
-def _setting(settings: "BaseSettings", name: str) -> object:
-    return settings[name] if name in settings else os.environ.get(name)
-
-
 def _id_of(service: "NotifyBase") -> str:
     """A name that may be committed: it is short, and slow to guess a password by."""
     address, _, query = service.url().partition("?")
@@ -125,11 +120,11 @@ def _id_of(service: "NotifyBase") -> str:
     return hashlib.scrypt(url.encode(), salt=b"researchbot", n=2**13, r=8, p=1, dklen=4).hex()
 
 
-def _serial(event: Event) -> int:
+def _serial(event: Occurrence) -> int:
     return event.serial
 
 
-def _untold(events: list[Event], told: Told) -> list[Event]:
+def _untold(events: list[Occurrence], told: Told) -> list[Occurrence]:
     news = []
     for event in events:
         mark = Mark.of(event)
