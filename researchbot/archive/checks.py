@@ -22,6 +22,7 @@ from researchbot.store.files import (
     write_atomic,
 )
 from researchbot.store.folder import Archive
+from researchbot.store.parts import write_whole
 from researchbot.store.serials import next_serial
 
 Verdict = Literal[
@@ -118,8 +119,8 @@ class Versions(Evidence):
         name = f"{capture.fetched_at:%Y%m%dT%H%M%SZ}-{metadata.original_hash[:8]}"
         folder = self._archive.checks / source_hash / name
         if not (folder / "metadata.json").exists():
-            write_atomic(folder / "original.gz", gzip.compress(capture.body, mtime=0))
-            write_atomic(folder / "content.md", page.markdown)
+            write_whole(folder / "original.gz", [gzip.compress(capture.body, mtime=0)])
+            write_whole(folder / "content.md", [page.markdown.encode()])
             write_atomic(folder / "metadata.json", metadata.model_dump_json(indent=2) + "\n")
         return folder.relative_to(self._archive.root).as_posix()
 

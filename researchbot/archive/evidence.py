@@ -17,6 +17,7 @@ from researchbot.errors import describe_invalid
 from researchbot.reading import Page
 from researchbot.store.files import FORMAT_VERSION, DamagedError, require_known_format
 from researchbot.store.folder import Archive
+from researchbot.store.parts import in_parts, read_whole
 from researchbot.urls import host_of, url_key
 
 _UNSAFE = re.compile(r"[^a-z0-9.-]|^\.")
@@ -82,9 +83,9 @@ class Evidence:
         domain = _UNSAFE.sub("_", host_of(key))
         folder = self._archive.evidence / domain / source_hash / h[0] / h[1:3] / f"{h[:16]}-{v[:8]}"
         files = {
-            "content.md": content,
+            **in_parts("content.md", content),
             "metadata.json": metadata.model_dump_json(indent=2).encode() + b"\n",
-            "original.gz": gzip.compress(capture.body, compresslevel=3, mtime=0),
+            **in_parts("original.gz", gzip.compress(capture.body, compresslevel=3, mtime=0)),
         }
         self._place(files, folder, self.staging(source_hash) / os.urandom(8).hex())
         return folder.relative_to(self._archive.root).as_posix(), metadata
@@ -143,7 +144,7 @@ class Evidence:
 
     def read(self, path: str, name: str) -> bytes:
         try:
-            return (self._folder(path) / name).read_bytes()
+            return read_whole(self._folder(path) / name)
         except FileNotFoundError:
             raise DamagedError(f"{path}/{name}: the file is missing") from None
 
@@ -159,7 +160,7 @@ def _will_do(file: Path, fresh: bytes) -> bool:
         stored = file.read_bytes()
         if file.suffix == ".json":
             return bool(Metadata.model_validate_json(stored))  # It has the first fetch's time.
-        if file.suffix == ".gz":
+        if file.suffix == ".gz" and stored != fresh:
             return gzip.decompress(stored) == gzip.decompress(fresh)
     except (FileNotFoundError, ValidationError, gzip.BadGzipFile, EOFError, zlib.error):
         return False

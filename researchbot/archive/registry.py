@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -9,8 +10,9 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from researchbot.errors import describe_invalid
-from researchbot.store.files import DamagedError, replacing
+from researchbot.store.files import DamagedError
 from researchbot.store.folder import Archive
+from researchbot.store.parts import read_whole, write_whole
 from researchbot.urls import url_key
 
 BATCH_SIZE = 500
@@ -139,16 +141,13 @@ class Registry:
 
     def write(self, batch: int, entries: Iterable[str]) -> None:
         """Write a file from its entries' JSON, one a line so that diffs stay small."""
-        with replacing(self.file(batch)) as file:
-            file.write(b"[")
-            for index, entry in enumerate(entries):
-                file.write((",\n" if index else "\n").encode() + entry.encode())
-            file.write(b"\n]\n")
+        lines = (((",\n" if n else "\n") + entry).encode() for n, entry in enumerate(entries))
+        write_whole(self.file(batch), chain([b"["], lines, [b"\n]\n"]))
 
 
 def read_batch(path: Path) -> list[Entry]:
     try:
-        return _ENTRIES.validate_json(path.read_bytes())
+        return _ENTRIES.validate_json(read_whole(path))
     except ValidationError as error:
         fault = describe_invalid(error).partition(" (got ")[0]
         raise DamagedError(

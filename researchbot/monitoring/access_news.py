@@ -53,10 +53,11 @@ def recover(session: Session, finding: Finding) -> None:
 
 def fail_acquisition(session: Session, source: Source, error: str) -> None:
     """Say so once, on the issue that asks for the acquisition."""
-    event = _event(session, source, "access-problem", _FIRST, texts.initial_key(source))
-    if not session.outbox.journal.path(event.id).exists():
-        said = "`researchbot run` could not acquire the source, and tries again each time:"
-        comment = texts.comment("failed", said, quoting.block([error]))
+    said = "`researchbot run` could not acquire the source, and tries again each time:"
+    comment = texts.comment("failed", said, quoting.block([error]))
+    issue = session.outbox.get(texts.initial_key(source))
+    if issue and comment.marker not in (one.marker for one in issue.comments):
+        event = _event(session, source, "access-problem", _FIRST, issue.key)
         event.detail = f"It could not be fetched for the first time: {error[:300]}"
         session.outbox.post(Notice(event=event, comment=comment))
 

@@ -28,6 +28,8 @@ class Job:
     source: Source
     reason: Reason
     waiting_since: datetime
+    was_shut_out: bool = False
+    """Whether the crawl found its login refused."""
 
 
 def plan(session: Session, source: Source, verdict: str | None) -> Job | None:
@@ -79,10 +81,12 @@ def conclude(session: Session, job: Job, source: Source, error: str | None) -> l
     state = StateFiles(session.archive, source.source_hash).read()
     if not source.last_content_hash:
         if error:
+            finding.check.cause = "login" if job.was_shut_out else None
             _report_failure(session, finding, error)
         return finding.notes
     if job.reason == "new":
         finding.check.version = source.acquired_path
+        access_news.recover(session, finding)
         checks.append(finding.check)
         frequency = source.update_frequency
         due = next_check(session.started_at, frequency)
@@ -98,12 +102,15 @@ def conclude(session: Session, job: Job, source: Source, error: str | None) -> l
 
 
 def _report_failure(session: Session, finding: Finding, error: str) -> None:
-    """A first acquisition that fails needs a person, so it gets the issue after all."""
+    """A first acquisition that fails needs a person, so it gets an issue after all."""
     source, check = finding.source, finding.check
     check.verdict, check.reason = "failed", error[:300]
-    if not session.outbox.get(texts.initial_key(source)):
-        toolkit.create_initial_acquisition_issue(session, finding)
-    access_news.fail_acquisition(session, source, error)
+    if check.cause == "login":
+        toolkit.report_source_access_problem(session, finding)
+    else:
+        if not session.outbox.get(texts.initial_key(source)):
+            toolkit.create_initial_acquisition_issue(session, finding)
+        access_news.fail_acquisition(session, source, error)
     Checks(session.archive, source.source_hash).append(check)
 
 

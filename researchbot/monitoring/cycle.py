@@ -141,6 +141,7 @@ class Cycle:
             self._budget = 0
             raise spider.failure
         assert source.path is not None
+        job.was_shut_out = spider.was_shut_out
         async with self._holding(source):
             # Comparing a site's pages takes long, and other crawls are under way.
             record.notes += await asyncio.to_thread(

@@ -62,7 +62,7 @@ class SiteNews:
         after, differing = Reported(), []
         overlooked = overlooked_pages(self._registry, lambda entry: _name(entry) in before.pages)
         for entry in self._registry:
-            count = len(entry.versions) if entry.live else 0
+            count = len(entry.versions) if entry.held else 0
             if count:
                 after.pages[_name(entry)] = count
             known = before.pages.get(_name(entry), 0)
@@ -77,22 +77,22 @@ class SiteNews:
 
     def _describe(self, differing: list[tuple[Entry, int]]) -> list[PageChange]:
         moved = {
-            url_key(entry.redirects_to): _reported_path(entry, known)
+            url_key(entry.move): _reported_path(entry, known)
             for entry, known in differing
-            if entry.redirects_to and not entry.live
+            if entry.move and not entry.held
         }
         pages = []
         # What changed is worth more than the words of a page that came or went.
-        differing.sort(key=lambda pair: not (pair[0].live and pair[1]))
+        differing.sort(key=lambda pair: not (pair[0].held and pair[1]))
         for index, (entry, known) in enumerate(differing):
             page = PageChange(url=entry.url, change=_change(entry, known))
             # The start page's own changes are the monitor's, and a dropped page has not changed.
             if entry.depth != 0 and page.change != "dropped":
-                page.state = entry.content_hash or "" if entry.live else page.change
+                page.state = entry.content_hash or "" if entry.held else page.change
                 old = _reported_path(entry, known) or moved.get(url_key(entry.url))
                 wanted = index < MAX_COMPARED or self._source.alert_when
                 if wanted and page.change != "moved":
-                    self._add_words(page, old, entry.path if entry.live else None)
+                    self._add_words(page, old, entry.path if entry.held else None)
             if page.state or page.change != "changed" or entry.depth == 0:
                 pages.append(page)
         return pages
@@ -144,7 +144,7 @@ def _reported_path(entry: Entry, known: int) -> str | None:
 
 
 def _change(entry: Entry, known: int) -> Change:
-    if entry.live:
+    if entry.held:
         return "changed" if known else "added"
     if entry.status == "skipped":
         return "dropped"
@@ -154,7 +154,7 @@ def _change(entry: Entry, known: int) -> Change:
 def _versions_before(entry: Entry, moment: datetime | None) -> int:
     """How many versions the page had at that moment, or 0 if it was not live. None is now."""
     if moment is None:
-        return len(entry.versions) if entry.live else 0
+        return len(entry.versions) if entry.held else 0
     was_away = any(gone < moment <= back for gone, back in entry.absences)
     if was_away or (entry.gone_at and entry.gone_at < moment):
         return 0

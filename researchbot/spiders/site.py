@@ -39,6 +39,8 @@ class SiteCrawlSpider(BaseSpider):
         "EXTENSIONS": {"researchbot.extensions.progress.ProgressDisplay": 500},
     }
     follows_links = True
+    was_shut_out = False
+    """Whether the source's login or cookies were refused."""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Any:
@@ -92,6 +94,7 @@ class SiteCrawlSpider(BaseSpider):
             return []
         if error.kind == "busy" and error.wait and self.site.health.is_main_host(entry.url):
             self.fail(ResearchbotError(f"{error.reason}; run the crawl again later"))
+        self.was_shut_out |= error.kind in ("login", "signed-out")
         if error.kind == "login":
             self.fail(ResearchbotError(error.reason))
         if self.stopping:

@@ -8,7 +8,8 @@ from researchbot.monitoring.managing import add_source
 from researchbot.notify.outbox import Outbox
 from researchbot.sources.collection import Sources
 from researchbot.times import now
-from tests.support.site import Reply, page
+from tests.support.members import PASSWORD, Members
+from tests.support.site import Reply, page, redirect
 from tests.support.stored import content, snapshot, state
 
 
@@ -171,6 +172,29 @@ async def test_a_first_acquisition_that_fails_gets_an_issue_until_it_works(site,
     small_site(site)
     await cycle()
     assert [issue.state for issue in issues(archive)] == ["closed"]
+
+
+async def test_a_login_that_is_refused_from_the_start_is_one_access_problem(
+    site, archive, cycle, monkeypatch
+):
+    Members(site, {"/": page("Club")})
+    values = {"user": "ann", "pass": "${CLUB_PASSWORD}"}
+    add(archive, site.url(), login={"url": site.url("/signin"), "values": values})
+    seen = []
+    for password in ("wrong", "wrong", PASSWORD):
+        monkeypatch.setenv("CLUB_PASSWORD", password)
+        await cycle()
+        seen += [(issue.kind, issue.state) for issue in issues(archive)]
+    assert seen == [("access-problem", state) for state in ("open", "open", "closed")]
+
+
+async def test_a_page_that_moves_and_changes_is_reported_with_its_words(site, archive, cycle):
+    site.pages = {"/": page("Home", "/old"), "/old": page("Fees", text="Fee 10")}
+    add(archive, site.url(), crawlable=True)
+    await cycle()
+    site.pages |= {"/old": redirect("/new"), "/new": page("Fees", text="Fee 12")}
+    await cycle(force=True)
+    assert ["- Fee 10\n+ Fee 12" in issue.body for issue in issues(archive)] == [True]
 
 
 async def test_faults_on_this_side_fail_the_run(site, archive, cycle):
