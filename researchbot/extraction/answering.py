@@ -115,7 +115,7 @@ def _apply_rules(region: Region, question: Question, options: Options) -> list[C
             rule
             for rule in question.rules
             if ("selector" if rule.locator.kind == "css" else "learned") in options.methods
-            and (rule.locator.kind == "css" or rule.locator.card == region.card)
+            and (rule.locator.kind == "css" or not (rule.locator.card or region.card))
         ]
     found: list[tuple[Rule, Clue]] = []
     for rule in sorted(rules, key=lambda rule: (rule.origin != "person", -rule.reliability)):
@@ -153,17 +153,17 @@ def _answer(
         return reply
     if options.verify or not _is_settled(region, question, found, reply.answer):
         reply.searched = True
-        weight = _weight_of_tools(region, question, found, is_familiar)
+        weight = _weight_of_tools(question, found, is_familiar)
         taught, weighed = (found, []) if question.was_shown else ([], found)
         for reply.chunks, chunk in enumerate(chunks, 1):
             weighed = weighed + _search(chunk, question, found, weight, options)
-            clues = taught + weighed_by_sight(region, target, weighed)
+            clues = taught + weighed_by_sight(region, target, weighed, options.prefer)
             candidates = _typed(clues, target, region, options)
             heard = candidates if question.was_shown else _without_echoes(candidates)
             reply.answer = settle(heard, target.type, options.scoring)
             if reply.answer.confidence >= 0.8 and not options.verify:
                 break
-    _judge_rules(reply, question, found, candidates, region.card)
+    _judge_rules(reply, question, found, candidates)
     return reply
 
 
@@ -177,13 +177,13 @@ def _is_settled(region: Region, question: Question, found: list[Clue], answer: A
 
 
 def _weight_of_tools(
-    region: Region, question: Question, found: list[Clue], is_familiar: Callable[[], bool]
+    question: Question, found: list[Clue], is_familiar: Callable[[], bool]
 ) -> float:
     """On a page of the usual template, an empty place mostly means that there is no value."""
     # Structured data looks the same in every template, so a rule about it knows of no place.
     placed = (rule for rule in question.rules if rule.locator.kind != "data")
     is_taught = question.was_shown or any(map(_is_proven, placed))
-    is_taught &= any(rule.locator.card in ("", region.card) for rule in question.rules)
+    is_taught &= any(not rule.locator.card for rule in question.rules)
     told = {rule.id for rule in question.rules if rule.origin == "person"}
     weight = 0.7 if is_taught and is_familiar() else 1.0
     return weight * (0.4 if any(finding.rule_id in told for finding in found) else 1.0)
@@ -199,9 +199,9 @@ def _search(
     for finding in found:
         if by_rule or not _is_restyled_price(chunk, question, finding):
             finding.score *= weight
-            # A card has little in it that could be mistaken for the value, and a page much.
+            # A page has much on it that could be mistaken for the value.
             if weight < 1 and finding.method in ("pattern", "markup"):
-                finding.score *= 1.15 if chunk.card else 0.8
+                finding.score *= 0.8
     return found
 
 
@@ -234,7 +234,7 @@ def _proven(question: Question, found: list[Clue]) -> bool:
 
 
 def _judge_rules(
-    reply: Reply, question: Question, found: list[Clue], candidates: list[Candidate], card: str
+    reply: Reply, question: Question, found: list[Clue], candidates: list[Candidate]
 ) -> None:
     answer = reply.answer
     if answer.value is None:
@@ -255,7 +255,7 @@ def _judge_rules(
             # A doubtful rule gains nothing by agreeing with itself.
             if len(agreeing) > 1 or rule.reliability >= TRUSTED:
                 reply.outcomes[rule.id] = True
-        elif rule.id in spoke or (not reply.held and bool(rule.locator.card) == bool(card)):
+        elif rule.id in spoke or not (reply.held or rule.locator.card):
             reply.outcomes[rule.id] = False
 
 
@@ -314,12 +314,6 @@ def _chunks(region: Region) -> list[Region]:
     if region.card or region.end <= CHUNK_TEXTS:
         return [region]
     return [
-        Region(
-            region.document,
-            region.roots,
-            start,
-            min(start + CHUNK_TEXTS + 20, region.end),
-            data=[] if start else region.data,
-        )
+        Region(region.document, region.roots, start, min(start + CHUNK_TEXTS + 20, region.end))
         for start in range(0, region.end, CHUNK_TEXTS)
     ]

@@ -21,16 +21,21 @@ CLEARLY_SHOWN = 0.55
 _TOKEN = re.compile(r"\w+(?:[./-]\w+)*")
 
 
-def weighed_by_sight(region: Region, target: Target, clues: list[Clue]) -> list[Clue]:
-    """The clues, with new scores for those that the reader does not see."""
+def weighed_by_sight(
+    region: Region, target: Target, clues: list[Clue], preferred: tuple[str, ...]
+) -> list[Clue]:
+    """The clues, with new scores for those that the reader does not see, unless `preferred`."""
     if not _is_checked(region, target):
         return clues
-    is_rivalled = any(not clue.unseen and clue.score >= CLEARLY_SHOWN for clue in clues)
-    weighed = []
-    for clue in clues:
+    shown = (clue.raw for clue in clues if not clue.unseen and clue.score >= CLEARLY_SHOWN)
+    is_rivalled = any(read_value(raw, target.kind, region.document) for raw in shown)
+    weighed, share = [], 0.48
+    for clue in sorted(clues, key=lambda clue: -clue.score):
         score = clue.score
         if is_unconfirmed(region, target, clue):
-            score *= 0.3 if is_rivalled else 1.0
+            if is_rivalled and clue.method not in preferred:
+                # All of a page's data comes from one database, so saying it again adds nothing.
+                score, share = score * share, 0.05
         elif clue.unseen and target.concept.id == "sku" and score > 0.3:
             score += 0.2 * (1 - score)
         weighed.append(replace(clue, score=score))

@@ -6,16 +6,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, wraps
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from researchbot.extraction.dom.document import Document
 from researchbot.extraction.dom.nodes import Element, Text
 from researchbot.extraction.models import FieldType, Method
 from researchbot.extraction.vocabulary import concept_for, is_plural, ranked
 from researchbot.extraction.words import caption_key, words
-
-if TYPE_CHECKING:
-    from researchbot.extraction.dom.structured import Datum
 
 T = TypeVar("T")
 _REMARK = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
@@ -79,7 +76,7 @@ def _weights(terms: str, own: tuple[str, ...]) -> dict[str, float]:
 
 @dataclass
 class Region:
-    """The part of a page that describes one record: the page, a card, a row or a data item."""
+    """The part of a page that describes one record: the page, or a row of a list."""
 
     document: Document
     roots: list[Element]
@@ -87,11 +84,6 @@ class Region:
     end: int
     card: str = ""
     """What the region is one of. Empty for the whole page, or a chunk of it."""
-    cells: list[tuple[str, Element | None]] = field(default_factory=list)
-    """For a table's row, each column's heading and cell."""
-
-    data: "list[Datum] | None" = None
-    """Its structured data, where that is known beforehand."""
     memo: dict[Callable, Any] = field(default_factory=dict, init=False)
 
     @classmethod

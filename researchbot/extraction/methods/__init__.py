@@ -21,7 +21,6 @@ class Tool(NamedTuple):
 TOOLS = (
     Tool("data.from_data", ("json-ld", "microdata", "opengraph", "embedded-json")),
     Tool("labels.from_labels", ("label", "table")),
-    Tool("labels.from_columns", ("table",)),
     Tool("pictures.from_captioned_pictures", ("label",)),
     Tool("choices.from_choices", ("label",)),
     Tool("titles.from_titles", ("markup",)),

@@ -27,7 +27,7 @@ _FILLER = re.compile(
 
 
 def from_stock_notices(region: Region, target: Target) -> Iterator[Clue]:
-    if target.kind != "availability" or region.cells:
+    if target.kind != "availability":
         return
     buttons, notices = list(_buttons(region)), list(_notices(region))
     sold_out = [clue for clue in notices if clue.raw == "OutOfStock"]

@@ -34,14 +34,13 @@ _NAMING_KEYS = ("name", "title", "productName", "productTitle", "headline", "dis
 _ADDRESS_PARTS = ("streetAddress", "addressLocality", "addressRegion", "postalCode")
 
 
+@once_per_region
 def region_data(region: Region) -> list[Datum]:
-    if region.data is None:
-        if region.card:
-            found = microdata(region.document, region.roots)
-            region.data = [datum for item in found for datum in flatten(item, "microdata", 1.0)]
-        else:
-            region.data = page_data(region.document)
-    return region.data
+    """The structured data of a row, or of the page if the region is its first chunk."""
+    if region.card:
+        found = microdata(region.document, region.roots)
+        return [datum for item in found for datum in flatten(item, "microdata", 1.0)]
+    return [] if region.start else page_data(region.document)
 
 
 @once_per_region
@@ -143,7 +142,7 @@ def as_finding(region: Region, datum: Datum, target: Target, score: float) -> Cl
             score *= 0.45
         # Templates write 0 where there is no price.
         score *= 1.0 if raw.strip("0.,") else 0.3
-    elif target.concept.id == "name" and not region.card:
+    elif target.concept.id == "name":
         raw = without_site_name(region.document, raw)
         # Where they differ, this is the wording for search engines, and the heading the reader's.
         score *= 0.6 if rewords_headline(region.document, raw) else 1.0

@@ -1,4 +1,4 @@
-"""Candidates from captions beside values, and from the headings of table columns."""
+"""Candidates from captions beside values, and above them in a table."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from researchbot.extraction.dom.document import HEADINGS, STYLING, Document
 from researchbot.extraction.dom.nodes import Element, Text
 from researchbot.extraction.money.amounts import amounts_in, spelled_out
-from researchbot.extraction.money.currencies import CURRENCY, currency_name
-from researchbot.extraction.money.roles import is_current, is_discount
+from researchbot.extraction.money.currencies import CURRENCY
+from researchbot.extraction.money.roles import is_discount
 from researchbot.extraction.money.sums import MONEY
 from researchbot.extraction.selectors import content
 from researchbot.extraction.target import Clue, Region, Target, once_per_region
@@ -193,38 +193,6 @@ def _amount_at(region: Region, first: Text) -> str | None:
 
 def _table_end(cell: Element) -> int:
     return next((e.end for e in cell.lineage() if e.tag == "table"), cell.end)
-
-
-def from_columns(region: Region, target: Target) -> Iterator[Clue]:
-    """In a table's row, the cell under a heading that names the field."""
-    document = region.document
-    if target.concept.id == "name":
-        # Whatever its heading, the first column of words names the row.
-        for heading, cell in region.cells[:2]:
-            if cell and re.search(r"[^\W\d]{2}", raw := document.text_of(cell)):
-                yield Clue(raw, "table", 0.5, f'the first column of words, "{heading}"', cell)
-                break
-    if target.concept.id == "price":
-        bare = (cell for heading, cell in region.cells if cell and not heading)
-        sums = [cell for cell in bare if MONEY.fullmatch(document.text_of(cell))]
-        if len(sums) == 1:
-            yield Clue(document.text_of(sums[0]), "table", 0.7, "the row's only amount", sums[0])
-    for heading, cell in region.cells:
-        fit = max(target.caption_fit(part) for part in (heading, heading.rpartition(" / ")[2]))
-        if cell and fit:
-            yield cell_finding(region, heading, cell, target, 0.97 * fit**0.7)
-
-
-def cell_finding(region: Region, heading: str, cell: Element, target: Target, score: float) -> Clue:
-    """What a cell says. A heading such as "Fee (€)" gives the currency."""
-    raw, currency = content(region.document, cell, target.type), None
-    if target.type == "price":
-        own = amounts_in(region, cell.start, cell.end)
-        wanted = (a.raw for a in own if is_current(a) != (target.concept.id == "old price"))
-        raw = next(wanted, raw) if len(own) > 1 or cell.end - cell.start > 1 else raw
-        if not CURRENCY.search(raw) and (sign := CURRENCY.search(heading)):
-            currency = currency_name(sign[0])
-    return Clue(raw, "table", score, f'column "{heading}"', cell, currency)
 
 
 def value_end(region: Region, first: Text, limit: int) -> int:

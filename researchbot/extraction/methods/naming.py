@@ -1,10 +1,9 @@
-"""Candidates from what the markup calls things: class names, attributes, links and pictures."""
+"""Candidates from what the markup calls things: class names and attributes."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from researchbot.extraction.dom.document import HEADINGS
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.methods.labels import value_end
 from researchbot.extraction.selectors import content
@@ -22,14 +21,6 @@ _LEAD = re.compile(r"([^\W\d][\w .#-]{0,28}?)(?: ?[:#] ?| (?=\S+$))(.+)")
 
 def from_markup(region: Region, target: Target) -> Iterator[Clue]:
     """Elements and attributes that are named after the field."""
-    if region.card and target.concept.id in ("url", "image"):
-        images = (element for element in region.elements if element.tag == "img")
-        pictures = (content(region.document, image, "image") for image in images)
-        raw = main_link(region) if target.kind == "url" else next(filter(None, pictures), None)
-        if raw:
-            score = 0.6 if region.cells else 0.85
-            yield Clue(raw, "markup", score, f"the record's {target.concept.id}")
-        return
     found = []
     for element, identifier in _identifiers(region):
         fit = _fit(target, identifier)
@@ -44,17 +35,6 @@ def from_markup(region: Region, target: Target) -> Iterator[Clue]:
     for rank, finding in enumerate(found[:4]):
         finding.score *= (0.45 if rank else 1.0) * (0.85 if crowded else 1.0)
         yield finding
-
-
-def main_link(region: Region) -> str | None:
-    """The URL of the page that a card or row stands for."""
-    for datum in region.data or ():
-        if datum.path == ("url",):
-            return region.document.absolute(datum.value)
-    links = [e for e in region.elements if e.tag == "a" and e.get("href")[:1] not in ("", "#")]
-    links += [e for root in region.roots[:1] for e in root.lineage() if e.tag == "a"]
-    links.sort(key=lambda e: not any(a.tag in HEADINGS for a in region.lineage(e)))
-    return next(filter(None, (region.document.absolute(e.get("href")) for e in links)), None)
 
 
 @once_per_region

@@ -25,8 +25,6 @@ Match = tuple[str, Element, int, float]
 
 
 def from_patterns(region: Region, target: Target) -> Iterator[Clue]:
-    if region.cells:
-        return
     rated = []
     for raw, element, index, bareness in _matches(region, target):
         if value := read_value(raw, target.kind, region.document):

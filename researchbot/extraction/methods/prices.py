@@ -24,7 +24,7 @@ MAX_CLUES = 5
 
 
 def from_amounts(region: Region, target: Target) -> Iterator[Clue]:
-    if target.kind != "price" or not target.concept.id or region.cells:
+    if target.kind != "price" or not target.concept.id:
         return
     for chance, amount in likely_prices(region, target.concept.id == "old price")[:MAX_CLUES]:
         element = amount.text.parent

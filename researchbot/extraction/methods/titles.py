@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from researchbot.extraction.dom.document import HEADINGS, Document
+from researchbot.extraction.dom.document import Document
 from researchbot.extraction.dom.nodes import Element
-from researchbot.extraction.money.sums import MONEY
-from researchbot.extraction.stock import BUY
 from researchbot.extraction.target import Clue, Region, Target
-from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, standing, traits
+from researchbot.extraction.traits import CONTROL, HIDDEN, standing, traits
 from researchbot.extraction.words import name_key, words
 
 _SEPARATOR = re.compile(r" [|–—·•»-] | :: |: ")
@@ -17,11 +15,11 @@ _TITLE_NAMES = frozenset({"title", "name", "headline", "heading"})
 
 
 def from_titles(region: Region, target: Target) -> Iterator[Clue]:
-    if target.concept.id not in ("name", "model") or region.cells:
+    if target.concept.id not in ("name", "model"):
         return
     # A page about one model is headed by it, but a caption that says "Model" knows better.
     weight = 1.0 if target.concept.id == "name" else 0.58
-    for finding in _card_titles(region) if region.card else _page_titles(region):
+    for finding in _page_titles(region):
         finding.score *= weight
         yield finding
 
@@ -101,35 +99,3 @@ def _page_titles(region: Region) -> Iterator[Clue]:
 def _overlap(heading: str, title: str) -> bool:
     own = set(words(heading[:300]))
     return 5 * len(own & set(words(title[:300]))) >= 2 * len(own)
-
-
-def _card_titles(region: Region) -> Iterator[Clue]:
-    document, rated = region.document, []
-    for element in region.elements:
-        if element.tag in HEADINGS or element.tag == "dt":
-            score = 0.88
-        elif not _TITLE_NAMES.isdisjoint(element.names) and element not in region.roots:
-            score = 0.85
-        elif element.tag in ("a", "b", "strong"):
-            score = 0.62 if element.tag == "a" else 0.5
-        else:
-            continue
-        if not 0 < element.end - element.start < 8:
-            continue
-        raw = heading_text(document, element)
-        if not MONEY.fullmatch(raw) and not BUY.search(raw) and len(raw) < 250:
-            lines = {text.line for text in document.texts[element.start : element.end]}
-            score *= 0.5 if traits(element) & (CHROME | HIDDEN) or len(lines) > 1 else 1.0
-            rated.append((score + min(len(raw), 40) / 1000, raw, element))
-    if rated:
-        score, raw, element = max(rated, key=lambda each: each[0])
-        # A shop may shorten a long name, and keep all of it in the link's title.
-        full = next((e.get("title") for e in element.walk() if e.get("title")), "")
-        if raw.endswith(("...", "…")) and full.startswith(raw.rstrip(".… ")):
-            raw = full
-        yield Clue(raw, "markup", score, element.step, element)
-    elif region.texts and len(region.texts[0].text) < 120:
-        first = region.texts[0]
-        money = MONEY.search(first.text)
-        raw = first.text[: money.start()].rstrip(" -–—:,(") if money else first.text
-        yield Clue(raw, "markup", 0.45, "the first text", first.parent)

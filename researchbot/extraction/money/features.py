@@ -45,7 +45,7 @@ def features(region: Region, former: bool) -> list[Features]:
         row |= _IN_CARD if region.card else _of_place(region, amount)
     _add_company(region, found, rows)
     _add_order(region, found, roles, rows, former)
-    _add_pairs(found, roles, rows, former)
+    _add_pairs(region, found, roles, rows, former)
     return rows
 
 
@@ -135,7 +135,8 @@ def _is_in_teaser(element: Element) -> bool:
             return not box.get("href").startswith(("#", "javascript:"))
         if box.end - box.start > 10:
             break
-        if box.tag in ("li", "article") or "card" in box.names:
+        is_headed = any(e.tag in HEADINGS and e.tag != "h1" for e in box.children[:1])
+        if box.tag in ("li", "article") or "card" in box.names or is_headed:
             return any(e.tag == "a" and e.start == box.start < e.end for e in box.walk())
     return False
 
@@ -167,11 +168,21 @@ def _add_order(
             row["first"] = not former and 1 / len(passed) ** 2
 
 
-def _add_pairs(found: list[Amount], roles: list[Role], rows: list[Features], former: bool) -> None:
+def _are_beside(region: Region, one: Amount, other: Amount) -> bool:
+    """Whether at most a caption lies between them, and not the name of another thing."""
+    if other.text.index - one.end > 2:
+        return False
+    between = region.document.texts[one.end : other.text.index]
+    return not any(text.parent.tag in (*HEADINGS, "a") for text in between)
+
+
+def _add_pairs(
+    region: Region, found: list[Amount], roles: list[Role], rows: list[Features], former: bool
+) -> None:
     """Of two prices side by side, the lower is the one to pay."""
     for (at, one), (_, other) in pairwise(enumerate(found)):
         ratio = one.number / other.number
-        if other.text.index - one.end > 2 or ratio == 1 or not 0.2 < ratio < 5:
+        if ratio == 1 or not 0.2 < ratio < 5 or not _are_beside(region, one, other):
             continue
         lower, higher = (at, at + 1) if ratio < 1 else (at + 1, at)
         # With a caption of its own, the lower is more likely a price before tax or a saving.

@@ -8,7 +8,7 @@ from itertools import islice
 from researchbot.extraction.dom.document import HEADINGS
 from researchbot.extraction.dom.structured import Datum
 from researchbot.extraction.methods.data import as_finding, embedded_data, region_data
-from researchbot.extraction.methods.labels import caption_strength, cell_finding
+from researchbot.extraction.methods.labels import caption_strength
 from researchbot.extraction.models import Locator, Origin, Rule
 from researchbot.extraction.money.roles import is_sidelined
 from researchbot.extraction.rules.locators import apply
@@ -56,13 +56,11 @@ class Wanted:
 def learn(region: Region, target: Target, value: str, origin: Origin, most: int) -> list[Rule]:
     """The best rules that give the value in the region, most trusted first."""
     wanted = Wanted(region, target, value)
-    rated = [*_columns(region, wanted), *_data(region, wanted, region_data(region))]
+    rated = list(_data(region, wanted, region_data(region)))
     homes: dict[Locator, Spot] = {}
-    if not any(locator.kind == "column" for _, locator in rated):
-        found = islice(places(region, wanted), MAX_PLACES)
-        for place in found:
-            rated.append(_describe(region, place, wanted))
-            homes[rated[-1][1]] = place.spot
+    for place in islice(places(region, wanted), MAX_PLACES):
+        rated.append(_describe(region, place, wanted))
+        homes[rated[-1][1]] = place.spot
     rated = rated or list(_data(region, wanted, embedded_data(region)))
     whole = max((merit for merit, at in rated if not (at.prefix or at.suffix)), default=0.0)
     # A piece of a text is the last resort, never the equal of a text that is just the value.
@@ -120,30 +118,22 @@ def places(region: Region, wanted: Wanted) -> Iterator[Place]:
                 yield Place(Spot(element, element.start, element.end), attribute=name)
 
 
-def _columns(region: Region, wanted: Wanted) -> Iterator[tuple[float, Locator]]:
-    for position, (heading, cell) in enumerate(region.cells):
-        if cell and wanted.is_in(cell_finding(region, heading, cell, wanted.target, 1.0).raw):
-            locator = Locator(kind="column", card=region.card, label=heading, position=position)
-            yield 1 + wanted.target.caption_fit(heading), locator
-
-
 def _data(region: Region, wanted: Wanted, data: list[Datum]) -> Iterator[tuple[float, Locator]]:
     for datum in data:
         finding = as_finding(region, datum, wanted.target, 1.0)
         if wanted.is_in(finding.raw, finding.machine):
             named = any(caption_key(key) in wanted.target.properties for key in datum.path[-2:])
             merit = datum.weight * (1.5 if named else 0.6)
-            yield merit, Locator(kind="data", css=datum.address, card=region.card)
+            yield merit, Locator(kind="data", css=datum.address)
 
 
 def _describe(region: Region, place: Place, wanted: Wanted) -> tuple[float, Locator]:
     """A locator for the place, and how likely the template is to keep the field there."""
     document, spot, target = region.document, place.spot, wanted.target
-    path, label = spot.path(region), _label(region, place, target)
+    path, label = spot.element.path, _label(region, place, target)
     locator = Locator(
         kind="text",
         css=" > ".join(reversed(path[:2])),
-        card=region.card,
         label=label,
         path=path,
         nths=spot.nths(region),
@@ -194,12 +184,7 @@ def _label(region: Region, place: Place, target: Target) -> str:
         return ""
     strength = 0.0 if place.spot.follows_other_heading(region) else caption_strength(document, text)
     # A class called "label" is as often a badge, which comes and goes.
-    is_badge = region.card or any(
-        e.tag in HEADINGS for e in islice(place.spot.element.lineage(), 3)
-    )
-    if region.card and strength < 1 and len(document.by_key[document.keys[text.index]]) == 1:
-        # No other card has it, so it is this record's own text.
-        strength = 0.5
+    is_badge = any(e.tag in HEADINGS for e in islice(place.spot.element.lineage(), 3))
     if strength > (0.95 if is_badge else 0.9) or (strength and target.caption_fit(text.text) > 0.5):
         return text.text.rstrip(":： ")
     return ""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from researchbot.extraction.dom.document import HEADINGS
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.methods.data import embedded_data, group_finding, region_data
-from researchbot.extraction.methods.labels import cell_finding
 from researchbot.extraction.models import Locator, Rule
 from researchbot.extraction.money.roles import is_sidelined, sale_beside
 from researchbot.extraction.rules.cutting import read_spot
@@ -52,9 +51,6 @@ def apply(region: Region, rule: Rule, target: Target) -> Clue | None:
             finding.items = (finding.raw, *(other.raw for other in matches))
     elif locator.kind == "data":
         finding = _datum(region, locator, target)
-    elif locator.kind == "column":
-        cell = _column(region, locator)
-        finding = cell_finding(region, locator.label, cell, target, 1.0) if cell else None
     else:
         finding = _nearest(region, locator, target)
     if finding:
@@ -70,7 +66,7 @@ def remains(region: Region, locator: Locator) -> float:
     """From 0 to 1, how much of what named the locator's place is still in the region."""
     if locator.kind == "data":
         return float(any(datum.address == locator.css for datum in region_data(region)))
-    if locator.card != region.card:
+    if locator.card:
         return 0.0
     named = [step for step in locator.path[:5] if is_named(step)]
     if named:
@@ -82,11 +78,11 @@ def has_same_neighbours(region: Region, locator: Locator, element: Element) -> b
     """Whether an element stands among the texts that the locator's value did, in any markup."""
     first, last = locator.before[:1], locator.after[:1]
     # A number that stood beside the value would move into its place when the value is missing.
-    if locator.card != region.card or any(key.isdigit() for key in (*first, *last)):
+    if locator.card or any(key.isdigit() for key in (*first, *last)):
         return False
     spot = Spot(element, element.start, element.end)
     was_beside = not {*first, *last}.isdisjoint(region.document.keys[spot.start : spot.end])
-    if was_beside or decoy_mark(spot.path(region)) in locator.decoys:
+    if was_beside or decoy_mark(spot.element.path) in locator.decoys:
         return False
     # A caption may now share its text with its value, as in "Maker: Acme".
     is_trailed = "".join(spot.after(region)[:1]).startswith(last)
@@ -94,7 +90,7 @@ def has_same_neighbours(region: Region, locator: Locator, element: Element) -> b
 
 
 def _datum(region: Region, locator: Locator, target: Target) -> Clue | None:
-    is_embedded = locator.css.startswith("embedded-json") and not region.card
+    is_embedded = locator.css.startswith("embedded-json")
     every = embedded_data(region) if is_embedded else region_data(region)
     data = [datum for datum in every if datum.address == locator.css]
     if not data:
@@ -102,15 +98,6 @@ def _datum(region: Region, locator: Locator, target: Target) -> Clue | None:
     weight = max(datum.weight for datum in data)
     group = [datum for datum in data if datum.weight == weight]
     return group_finding(region, group, target, 1.0 if weight > 0.3 else 0.4)
-
-
-def _column(region: Region, locator: Locator) -> Element | None:
-    if locator.label:
-        key = caption_key(locator.label)
-        named = [cell for heading, cell in region.cells if caption_key(heading) == key]
-        if len(named) < 2:
-            return named[0] if named else None
-    return region.cells[locator.position][1] if locator.position < len(region.cells) else None
 
 
 def _nearest(region: Region, locator: Locator, target: Target) -> Clue | None:
@@ -132,9 +119,9 @@ def _best(
     found: list[Spot],
     captioned: Sequence[Spot] = (),
 ) -> Clue | None:
-    rated = [(path_likeness(locator.path, spot.path(region)), spot) for spot in found]
+    rated = [(path_likeness(locator.path, spot.element.path), spot) for spot in found]
     rated = [(likeness, spot) for likeness, spot in rated if likeness > 0.6]
-    rated += [(path_likeness(locator.path, spot.path(region)), spot) for spot in captioned]
+    rated += [(path_likeness(locator.path, spot.element.path), spot) for spot in captioned]
     placed = sorted(
         (each for likeness, spot in rated if (each := _place(region, locator, spot, likeness))),
         key=lambda each: -each.score,
@@ -169,7 +156,7 @@ def _place(region: Region, locator: Locator, spot: Spot, likeness: float) -> Pla
         return None
     if before[:1] != locator.before[:1]:
         caption = "".join(before[:1]) if likeness == 1 else ""
-        fit *= 0.3 if decoy_mark(spot.path(region), caption) in locator.decoys else 1.0
+        fit *= 0.3 if decoy_mark(spot.element.path, caption) in locator.decoys else 1.0
     score = 4 * likeness + 3 * fit + in_place
     score += context_likeness(locator.before, before, BEFORE_WEIGHTS)
     score += context_likeness(locator.after, after, AFTER_WEIGHTS)
@@ -199,12 +186,7 @@ def _captioned(region: Region, locator: Locator) -> list[Spot]:
     document, found = region.document, []
     if not locator.label or locator.attribute:
         return []
-    key = caption_key(locator.label)
-    if region.card:
-        captions = [i for i in range(region.start, region.end) if document.keys[i] == key]
-    else:
-        captions = document.by_key.get(key, [])
-    for index in captions:
+    for index in document.by_key.get(caption_key(locator.label), []):
         following = (t for t in document.texts[index + 1 : min(index + 4, region.end)])
         text = next((t for t in following if document.keys[t.index]), None)
         if text and not locator.whole:
@@ -242,7 +224,7 @@ def _fit(
 def _is_marked(locator: Locator) -> bool:
     """Whether the path says what the place is, and not only how deep it lies."""
     steps = locator.path[:3]
-    return bool(locator.card) or any(is_named(s) or s in HEADINGS or s == "title" for s in steps)
+    return any(is_named(s) or s in HEADINGS or s == "title" for s in steps)
 
 
 def _is_variant(caption: str, label: str) -> bool:

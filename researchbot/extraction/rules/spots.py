@@ -27,14 +27,6 @@ class Spot:
     start: int
     end: int
 
-    def path(self, region: Region) -> tuple[str, ...]:
-        path = self.element.path
-        if not region.card:
-            return path
-        # The card's own classes tell of its content, such as its category or a sale.
-        *inner, root = region.lineage(self.element)
-        return (*path[: len(inner)], root.tag)[: len(path)]
-
     def nths(self, region: Region) -> tuple[int, ...]:
         lineage = list(region.lineage(self.element))[:-1]
         return (self.start - self.element.start, *(element.nth for element in lineage[:8]))
@@ -79,7 +71,7 @@ def decoys(region: Region, locator: Locator, own: Spot, target: Target) -> tuple
     """Marks for the locator's look-alikes: by their path or, where that is its own, by caption."""
     rated = {}
     for spot in spots(region, locator):
-        path = spot.path(region)
+        path = spot.element.path
         if (
             spot.element is not own.element
             and (likeness := path_likeness(locator.path, path)) > 0.6
@@ -98,7 +90,7 @@ def spots(region: Region, locator: Locator, exact: bool = False) -> list[Spot]:
         # The two innermost steps rule out most elements, for less than a path costs.
         if len(path) > 2 and path[1] != "body":
             elements = [e for e in elements if e.parent and e.parent.step == path[1]]
-        elements = [e for e in elements if Spot(e, 0, 0).path(region) == path]
+        elements = [e for e in elements if e.path == path]
     if locator.whole or locator.attribute:
         return [Spot(element, element.start, element.end) for element in elements]
     holders = set(elements)
