@@ -11,7 +11,7 @@ from researchbot.extraction import Task, make_task, parse_task
 from researchbot.extraction.task.file import MAX_TASK_CHARS
 from researchbot.urls import typed_url
 
-_TASK_KEYS = ("source", "fields", "goal", "follow", "scope", "records", "seed")
+_TASK_KEYS = set("source fields goal follow scope records rows next detail seed".split())
 
 
 class ExtractArguments(Choices):
@@ -26,6 +26,9 @@ class ExtractArguments(Choices):
     follow: bool | None = None
     scope: str | None = None
     records: str | None = None
+    rows: str | None = None
+    next: str | None = None
+    detail: str | None = None
     seed: int | None = None
     max_pages: int | None = None
 
@@ -38,7 +41,7 @@ class ExtractArguments(Choices):
         return self
 
     def load_task(self) -> Task:
-        given: dict[str, Any] = self.model_dump(include=set(_TASK_KEYS), exclude_none=True)
+        given: dict[str, Any] = self.model_dump(include=_TASK_KEYS, exclude_none=True)
         if self.url:
             urls = self.url.split() if isinstance(self.url, str) else self.url
             given["urls"] = " ".join(typed_url(url).replace(" ", "%20") for url in urls)
@@ -48,7 +51,8 @@ class ExtractArguments(Choices):
             if not given and self.max_pages is None:
                 return task
             written = task.model_dump(
-                exclude={"urls", "source"} if self.url or self.source else None
+                exclude={"urls", "source"} if self.url or self.source else None,
+                exclude_unset=True,
             )
         if self.max_pages is not None:
             given["budget"] = written.get("budget", {}) | {"pages": self.max_pages}

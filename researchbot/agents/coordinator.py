@@ -155,7 +155,9 @@ class Coordinator:
             raise
         except Exception as error:  # One odd page must not cost the others' records.
             logger.debug("Could not read %s", visit.url, exc_info=True)
-            self._policy.add_failure(visit, f"internal error: {type(error).__name__}: {error}")
+            why = f"internal error: {type(error).__name__}: {error}"
+            self._policy.add_failure(visit, why)
+            self._policy.unread.append(f"{visit.url}: {why}")
         return []
 
     def _fell_short(self) -> bool:

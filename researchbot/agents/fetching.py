@@ -175,5 +175,15 @@ class Fetcher:
         policy.decide("navigator", "GIVE_UP", 1.0, str(error), target=visit.url, url=visit.url)
         if isinstance(error, NotHtmlError) and visit.kind != "listed":
             policy.counts["not html"] += 1
-        elif not visit.guesses:
+            return
+        if not visit.guesses:
             policy.add_failure(visit, str(error))
+        if _may_hide_records(visit, error):
+            policy.unread.append(f"{visit.url}: {error}")
+
+
+def _may_hide_records(visit: Visit, error: PageError) -> bool:
+    """A site's broken and forbidden links are the same on every run, and lose it no record."""
+    if visit.kind == "link" or visit.guesses:
+        return error.cause == "other"
+    return error.cause != "gone" if visit.kind in ("card", "result") else visit.kind != "example"

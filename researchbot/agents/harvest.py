@@ -2,12 +2,14 @@
 
 from researchbot.agents import requests
 from researchbot.agents.fetching import Fetcher
+from researchbot.agents.lookout import Lookout
 from researchbot.agents.pages import Gist, PageRef, Pages, ParsedPage, Reading, Row, site_of
 from researchbot.agents.people import People
 from researchbot.agents.policy import Policy
 from researchbot.agents.post import Post
 from researchbot.agents.readings import Readings
 from researchbot.agents.review import Review
+from researchbot.agents.schema import Schema
 from researchbot.agents.strategies.joining import Joiner
 from researchbot.errors import UsageError
 from researchbot.extraction import Record
@@ -26,6 +28,8 @@ class Harvest:
         self._readings = Readings(policy, post)
         self._review = Review(policy, post, self._readings, people)
         self._joiner = Joiner(policy, post, fetcher, self._readings, self._review)
+        self._schema = Schema(policy, post, fetcher, self._readings)
+        self._lookout = Lookout(policy)
         self._no_lists: list[PageRef] = []
         """In a task of lists, the pages that had none. A site with no lists is read by these."""
 
@@ -33,18 +37,21 @@ class Harvest:
         """Return a page's new rows. With `follow`, its links are queued too."""
         policy, many = self._policy, self._policy.task.records == "many"
         if not policy.fields and (many or not policy.discovers or not page.cards.dominant):
-            await self._propose(page)
+            await self._schema.settle(page)
         found: list[Record] = []
         new: list[Record] = []
         if policy.fields and (not many or await self._may_be_one(page)):
             found, new = await self._one(page)
         if policy.fields and many and not found:
             found, new = await self._many(page)
-            if not found and _is_come_upon(page) and not policy.sites[page.site].rows:
+            if not (found or policy.task.rows or policy.sites[page.site].rows) and _is_come_upon(
+                page
+            ):
                 self._no_lists.append(page.ref)
         if not found and not policy.discovers:
             policy.empty.append(page.url)
             policy.decide("extractor", "SKIP_PAGE", 1.0, "no tool found a value", url=page.url)
+        self._lookout.look_at(page, found)
         rows = await self._rows(page, new)
         if follow or (policy.discovers and any(record.link for record in found)):
             gists = list(map(Gist.of, found))
@@ -64,15 +71,6 @@ class Harvest:
             await self._readings.own_values(reading)
             rows += await self._rows(reading.page, await self._finish(reading))
         return rows
-
-    async def _propose(self, page: ParsedPage) -> None:
-        policy = self._policy
-        remembered = await self._ask(requests.RecallFields(page.site))
-        policy.fields = await self._ask(requests.ProposeFields(page.ref, remembered))
-        if policy.fields:
-            policy.journal.update(fields=list(policy.fields))
-            names = ", ".join(policy.fields)
-            policy.note(f"No fields were named, so these were proposed: {names}.")
 
     async def _may_be_one(self, page: ParsedPage) -> bool:
         """In a task of many records, a list too thin to read may lead to a page for each."""
@@ -120,9 +118,13 @@ class Harvest:
                 return list(whole.records), await self._finish(whole)
         linked = hops and sum(bool(record.link) for record in records) * 2 > len(records)
         sparse = 2 * values <= len(records) * len(policy.fields)
-        if not records or (_is_come_upon(page) and not linked and sparse):
+        if _is_come_upon(page) and not linked and sparse:
             return [], []
         reading = await self._review.check(reading, () if linked else policy.fields)
+        for warning in reading.extraction.warnings:
+            policy.doubts.add(page.url, warning)
+        if not records:
+            return [], []
         await readings.learn_from(reading)
         new = await self._fresh(reading) if policy.discovers else reading.records
         return reading.records, await self._joiner.complete(reading, new) if hops else new

@@ -44,6 +44,10 @@ Row = dict[str, Any]
 class PageError(Exception):
     """The page can't be had or can't be read. The message says why."""
 
+    def __init__(self, why: str, cause: Literal["gone", "barred", "other"] = "other") -> None:
+        super().__init__(why)
+        self.cause = cause
+
 
 class NotHtmlError(PageError):
     """The document is fine, but of a kind that holds no records."""

@@ -3,9 +3,10 @@
 import random
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from researchbot.agents.doubts import Doubts
 from researchbot.agents.memory.journal import Journal
 from researchbot.agents.memory.models import (
     Decision,
@@ -48,6 +49,9 @@ class Policy:
         """The first thing that went wrong on each site."""
         self.empty: list[str] = []
         """Listed pages that gave no record."""
+        self.unread: list[str] = []
+        """Pages that may hold records and were not read, each with the reason."""
+        self.doubts = Doubts()
         self.notes: list[str] = []
         self.cut_short = False
         """Whether a budget ran out before the pages did."""
@@ -80,6 +84,9 @@ class Policy:
             self._bounds[start] = Bounds(self.task, start)
         return self._bounds[start]
 
+    def specs(self, names: Iterable[str]) -> dict[str, FieldSpec]:
+        return {name: self.fields[name] for name in names}
+
     def empty_sites(self) -> set[str]:
         return {site for site, outcome in self.sites.items() if not outcome.rows}
 
@@ -102,6 +109,11 @@ class Policy:
         self.failures.append((visit.url, why))
         if visit.kind != "example":
             self.errors.setdefault(site_of(visit.start), why)
+
+    def miss(self, url: str, why: str) -> None:
+        """Say that records may be missing from this page on, though no request failed."""
+        self.doubts.add(url, why)
+        self.unread.append(f"{url}: {why}")
 
     def note(self, text: str) -> None:
         """Tell the user something, once, in the summary."""

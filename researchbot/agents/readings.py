@@ -8,7 +8,7 @@ from researchbot.agents.navigation.relevance import without
 from researchbot.agents.pages import Mode, ParsedPage, Reading
 from researchbot.agents.policy import Policy
 from researchbot.agents.post import Post
-from researchbot.extraction import Answer, Method, Rule, ScoringModel
+from researchbot.extraction import Answer, FieldSpec, Method, Rule, ScoringModel
 from researchbot.extraction.rules.rulebook import RECORDS_LEARNED_FROM
 from researchbot.extraction.words import shorten
 from researchbot.text import plural
@@ -29,15 +29,15 @@ class Readings:
         self,
         page: ParsedPage,
         mode: Mode,
-        only: Collection[str] = (),
+        fields: dict[str, FieldSpec] | None = None,
         *,
         rules: list[Rule] | None = None,
         verify: bool = False,
     ) -> Reading:
-        """Read all fields or `only` some, by the given rules or else by those in memory."""
+        """Read the task's fields by the rules in memory, unless others are given."""
         if rules is None:
             rules = await self._ask(requests.RecallRules(page.ref, mode))
-        fields = {n: spec for n, spec in self._policy.fields.items() if not only or n in only}
+        fields = fields or self._policy.fields
         found = await self._ask(
             requests.ReadPage(page.ref, mode, fields, rules, dict(self.tools), self.scoring, verify)
         )

@@ -153,7 +153,7 @@ class TellTravels(RoleRequest[Travels], to="navigator", type="travels"):
 
 class ProposeFields(RoleRequest[dict[str, FieldSpec]], to="extractor", type="propose"):
     page: PageRef
-    remembered: dict[str, FieldSpec]
+    mode: Mode
 
 
 @dataclass

@@ -88,7 +88,7 @@ class Review:
         """Try a selector or a tool first. One that finds nothing is not kept."""
         if verdict.selector is None and verdict.tool is None:
             return None
-        rules, fields = reading.rules, reading.records[0].answers
+        rules, fields = reading.rules, self._policy.specs(reading.records[0].answers)
         if verdict.selector is not None:
             rules = [selector_rule(name, verdict.selector), *(r for r in rules if r.field != name)]
         trial = await self._readings.read(
@@ -153,7 +153,7 @@ class Review:
             await self._teach(
                 reading, reading.records[_weakest(reading, name)], name, verdict.value
             )
-        fields = list(reading.records[0].answers)
+        fields = self._policy.specs(reading.records[0].answers)
         anew = await readings.read(page, reading.mode, fields, verify=verdict.action == "verify")
         if not anew.records:
             return reading

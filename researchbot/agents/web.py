@@ -6,7 +6,7 @@ from researchbot.agents.pages import NotHtmlError, PageError, Visit
 from researchbot.archive.evidence import Capture
 from researchbot.crawl.sitemap_walk import SitemapWalk
 from researchbot.network.captures import capture_of
-from researchbot.network.failures import FetchError
+from researchbot.network.failures import GONE_STATUSES, FetchError
 from researchbot.runtime.spider import BaseSpider
 from researchbot.sources.collection import Source, Sources
 from researchbot.sources.scope import Scope
@@ -47,11 +47,13 @@ class SpiderWeb:
             )
             response = await self._spider.fetch(request)
         except FetchError as error:
-            raise (NotHtmlError if error.kind == "not-a-page" else PageError)(
-                error.reason
-            ) from None
+            if error.kind == "not-a-page":
+                raise NotHtmlError(error.reason) from None
+            barred = error.kind in ("robots", "scope")
+            raise PageError(error.reason, "barred" if barred else "other") from None
         if not 200 <= response.status < 300:
-            raise PageError(f"HTTP {response.status}")
+            gone = response.status in GONE_STATUSES
+            raise PageError(f"HTTP {response.status}", "gone" if gone else "other")
         return capture_of(response)
 
     async def sitemap(self, start: str, scope: Scope) -> list[str]:

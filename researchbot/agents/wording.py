@@ -66,7 +66,14 @@ def summary(policy: Policy, seconds: float) -> list[str]:
     if policy.counts["shells"] and gaps and not episode.render:
         shells = plural(policy.counts["shells"], "page")
         lines.append(f"{shells} left the content to JavaScript; try `render`.")
-    return [*lines, *policy.notes, f"For the reasons: researchbot trace {episode.id}"]
+    lines += [*policy.notes, *policy.doubts.sentences()]
+    return [*lines, f"For the reasons: researchbot trace {episode.id}"]
+
+
+def unread(policy: Policy) -> list[str]:
+    """Return why a run that came to its end may lack records. Nothing, if it read every page."""
+    empty = [f"{url} gave no record" for url in policy.empty]
+    return [*([budget_note(policy)] if policy.cut_short else []), *policy.unread, *empty]
 
 
 def budget_note(policy: Policy) -> str:

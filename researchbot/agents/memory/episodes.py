@@ -266,7 +266,12 @@ def task_key(task: Task) -> str:
     identity: list[object]
     identity = [sorted(task.urls), task.source, sorted(task.fields), task.records, task.follow]
     identity += [task.goal, task.scope, task.forms.values]
+    identity += [selectors] if (selectors := list_selectors(task)) else []
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def list_selectors(task: Task) -> dict[str, str]:
+    return task.model_dump(include={"rows", "next", "detail"}, exclude_none=True)
 
 
 def _episode(row: tuple[str, str, str]) -> Episode:

@@ -19,7 +19,7 @@ from researchbot.agents.memory.knowledge import Knowledge, RedisKnowledge, Sqlit
 from researchbot.agents.memory.models import Strategy
 from researchbot.archive.evidence import Capture
 from researchbot.errors import describe_invalid
-from researchbot.extraction import Rule
+from researchbot.extraction import FieldSpec, Rule
 from researchbot.store.files import FORMAT_VERSION, DamagedError, require_known_format
 from researchbot.times import now
 
@@ -57,6 +57,8 @@ class Shelf(_Stored):
     sketch: str = ""
     proposed: dict[str, list[str]] = {}
     """For a task that names no fields: those proposed, with their captions."""
+    fields: list[FieldSpec] = []
+    """The same fields whole. An older shelf has only `proposed`."""
     episodes: int = 0
     updated_at: datetime | None = None
 

@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 from researchbot.agents.navigation import links
 from researchbot.agents.navigation.leads import Lead
-from researchbot.agents.navigation.pagination import Pager, further_pages
+from researchbot.agents.navigation.onward import Onward
+from researchbot.agents.navigation.pagination import Pager
 from researchbot.agents.navigation.queue import LeadQueue
-from researchbot.agents.navigation.routes import PROOF, Routes
+from researchbot.agents.navigation.routes import OWN_PAGE, PROOF, Routes
 from researchbot.agents.pages import Gist, ParsedPage, Visit, site_of
 from researchbot.agents.policy import Policy
 from researchbot.crawl.traps import endless_url
@@ -42,26 +43,31 @@ class Explorer:
 
     def expand(self, lead: Lead, page: ParsedPage, records: list[Gist], fresh: bool) -> None:
         """Queue what a page links to. `fresh` is whether any of its records was new."""
-        is_list = self._policy.task.records == "many" or not records
+        task = self._policy.task
+        is_list = task.records == "many" or not records
         inside = not lead.narrow and page.url in self._policy.bounds(lead.start).area
         leads = is_list and (lead.narrow or lead.kind == "page") and lead.depth < _NARROW_DEPTH
-        if not inside and not leads:
+        told = bool(task.next) and lead.kind in ("listed", "page", "form")
+        if not (inside or leads or told):
             return
-        nexts, numbers = further_pages(page) if is_list else ([], [])
-        pagers = {anchor.url for anchor in (*nexts, *numbers)}
-        anchors = [anchor for anchor in page.anchors if anchor.url not in pagers]
-        if not inside:
-            anchors = [] if records else _results(page, anchors)
+        ways = Onward(page, records, task.next)
+        pagers = {*ways.nexts, *ways.numbers} if is_list or told else set()
+        anchors = []
+        if inside or not records:
+            anchors = [anchor for anchor in page.anchors if anchor.url not in pagers]
+            anchors = anchors if inside else _results(page, anchors)
         added = self._follow(lead, page, anchors, is_list, paged=bool(pagers))
-        if is_list:
+        if is_list or told:
             items = [str(record.values) for record in records] or sorted(page.cards.urls)
             items = items or [anchor.url for anchor in anchors if not anchor.furniture]
-            self.pager.turn(lead, page, items, nexts, numbers, fresh if records else added > 0)
+            self.pager.turn(lead, page, items, ways, fresh if records else added > 0)
 
     def weigh_hop(self, lead: Lead) -> Visit | None:
         """Return the visit, scored, unless it is out of scope, a chore, or on a useless route."""
         if not self._policy.bounds(lead.start).reaches(lead.url):
             return None
+        if self._policy.task.detail and lead.route.startswith(OWN_PAGE):
+            return lead.visit()
         if links.is_chore(lead.url, card=True):
             self._chores.add(lead.key)
             return None

@@ -2,27 +2,15 @@
 
 import re
 from collections.abc import Callable
-from itertools import islice
-from typing import Literal
 from urllib.parse import urlsplit
 
 from researchbot.agents.navigation.leads import Lead
-from researchbot.agents.navigation.links import Anchor
+from researchbot.agents.navigation.onward import NAMED_NUMBER, Onward
 from researchbot.agents.pages import ParsedPage
 from researchbot.agents.policy import Policy
-from researchbot.extraction.dom.document import Element
 
 MAX_GUESSES = 3
 
-_NEXT = re.compile(
-    r"(?:(?:go to )?next(?: page| \d+| results)?|older(?: posts| entries)?|(?:load|show) more"
-    r"|more results|weiter|nächste(?: seite)?|(?:page )?suivante?|siguiente|successiv[ao]"
-    r"|próxim[ao]|volgende|далее|次へ|下一页)? ?[›»>→❯]{0,2}"
-)
-_NAMED_NUMBER = re.compile(
-    r"(?i)(?:[?&/_-](?:page|paged|pg|seite|pagina|offset|start|skip)[=/_-]?"
-    r"|[?&]p=)(\d{1,7})(?!\d)"
-)
 _NUMBER = re.compile(r"\d{1,7}")
 
 
@@ -38,8 +26,7 @@ class Pager:
         lead: Lead,
         page: ParsedPage,
         items: list[str],
-        nexts: list[Anchor],
-        numbers: list[Anchor],
+        ways: Onward,
         fresh: bool,
     ) -> None:
         """Queue what follows a page that lists `items`. `fresh` is whether any of them was new."""
@@ -50,12 +37,19 @@ class Pager:
         if before and not fresh and (lead.guesses or not (lead.size or before.size)):
             return
         prior = 0.96 if fresh else 0.1
-        onward = [lead.lead(a.url, "page", "the list's next page", prior) for a in nexts]
-        onward += [lead.lead(a.url, "page", "a page of the list", prior - 0.01) for a in numbers]
+        nexts, numbers = ways.nexts, ways.numbers
+        onward = [lead.lead(url, "page", "the list's next page", prior) for url in nexts]
+        onward += [lead.lead(url, "page", "a page of the list", prior - 0.01) for url in numbers]
         if sum(map(self._offer, onward)):
             return
+        if nexts and fresh and not any(map(self._policy.bounds(lead.start).reaches, nexts)):
+            self._policy.miss(page.url, f"the list goes on at {nexts[0]}, which is out of scope")
+        if ways.selector:
+            if not nexts and lead.kind == "listed":
+                self._policy.doubts.add(page.url, f"`next` ({ways.selector}) matches no link")
+            return
         after = page_after(page.url, before.url if before else None)
-        control = next_control(page)
+        control = ways.control()
         if not lead.size:
             self.recover(lead, "the page is empty, or repeats the one before")
         elif not fresh or control == "disabled":
@@ -90,35 +84,11 @@ class Pager:
         return offered
 
 
-def further_pages(page: ParsedPage) -> tuple[list[Anchor], list[Anchor]]:
-    """Return the links that say "next", and those that are page numbers."""
-    nexts = [a for a in page.anchors if _says_next(a.element, a.text)]
-    for link in page.document.select("link[rel~=next][href]"):
-        if url := page.document.absolute(link.get("href")):
-            nexts.append(Anchor(url.partition("#")[0], "next", link, False))
-    numbers = [a for a in page.anchors if _is_number(a, page.url)]
-    return nexts, numbers
-
-
-def next_control(page: ParsedPage) -> Literal["dead", "disabled"] | None:
-    """Of a "next" that led nowhere: whether it is meant to work, or marks the last page."""
-    for text in page.document.texts:
-        if 2 < len(text.text) < 30 and _NEXT.fullmatch(text.text.casefold()):
-            boxes = list(islice(text.parent.lineage(), 3))
-            works = any(box.tag in ("a", "button") for box in boxes)
-            return "dead" if works and not any(map(_is_disabled, boxes)) else "disabled"
-    return None
-
-
-def _is_disabled(element: Element) -> bool:
-    return "disabled" in (*element.names, *element.attrs) or element.get("aria-disabled") == "true"
-
-
 def page_after(url: str, before: str | None) -> str | None:
     """Guess the next page's URL by counting on from this one's, and the one `before` it."""
     tail = len(url) - len(url.split("/", 3)[-1]) - 1
-    if match := _NAMED_NUMBER.search(url, tail):
-        earlier = _NAMED_NUMBER.search(before or "", tail)
+    if match := NAMED_NUMBER.search(url, tail):
+        earlier = NAMED_NUMBER.search(before or "", tail)
         step = 1
         if re.search("offset|start|skip", match[0], re.IGNORECASE):
             step = int(match[1]) - (int(earlier[1]) if earlier else 0)
@@ -138,22 +108,3 @@ def _renumbered(url: str, span: tuple[int, int], step: int) -> str | None:
     old = url[span[0] : span[1]]
     number = str(int(old) + step).zfill(len(old) if old[0] == "0" else 0)
     return url[: span[0]] + number + url[span[1] :] if step > 0 else None
-
-
-def _says_next(element: Element, text: str) -> bool:
-    if "next" in element.get("rel").lower().split():
-        return True
-    if text and _NEXT.fullmatch(text.casefold()):
-        return True
-    named = element.names + (element.parent.names if element.parent else ())
-    return "next" in named and len(text) < 25
-
-
-def _is_number(anchor: Anchor, url: str) -> bool:
-    text = anchor.text.casefold().removeprefix("page ")
-    if not text.isdecimal() or len(text) > 5:
-        return False
-    if _NAMED_NUMBER.search(anchor.url):
-        return text != "1"
-    box = anchor.element.path[:4]
-    return text != "1" and text in anchor.url and "pag" in " ".join(box).lower()

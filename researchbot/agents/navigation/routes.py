@@ -11,6 +11,8 @@ from researchbot.text import plural
 PROOF = 3
 """A route is passed over once this many of its pages in earlier episodes were all useless."""
 PROBE_CHANCE = 0.1
+OWN_PAGE = "record "
+"""How the route from a row to its own page is named."""
 
 
 class Routes:

@@ -19,11 +19,8 @@ class Extractor(Role):
 
     async def propose(self, request: ProposeFields) -> dict[str, FieldSpec]:
         page, task = self._pages.open(request.page), self._policy.task
-        fields = request.remembered or propose_fields(page.document, task.records, rows=task.rows)
+        fields = propose_fields(page.document, request.mode, rows=task.rows)
         if fields:
-            why = "an earlier run proposed them" if request.remembered else "the page answers them"
-            names = ", ".join(fields)
-            self._policy.decide("extractor", "PROPOSE_FIELDS", 0.6, why, target=names, url=page.url)
             self._report("verifier", "schema", url=page.url, fields=list(fields))
         return fields
 

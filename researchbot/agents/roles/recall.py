@@ -56,8 +56,9 @@ class Recall(Role):
         return {site: dict(self._shelf(site, mode).routes) for site in request.sites}
 
     async def proposed(self, request: requests.RecallFields) -> dict[str, FieldSpec]:
-        stored = self._shelf(request.site, self._policy.task.records).proposed
-        return {name: FieldSpec(name=name, labels=labels) for name, labels in stored.items()}
+        shelf = self._shelf(request.site, self._policy.task.records)
+        named = [FieldSpec(name=name, labels=labels) for name, labels in shelf.proposed.items()]
+        return {spec.name: spec for spec in shelf.fields or named}
 
     async def example_page(self, request: requests.RecallExample) -> str | None:
         capture = self._memory and self._memory.example(request.site, request.example.key)
@@ -68,7 +69,7 @@ class Recall(Role):
         examples = [(self._pages.open(ref), example) for ref, example in request.examples]
         policy, task = self._policy, self._policy.task
         shown = [(page.document, example.values) for page, example in examples]
-        lesson = learn_examples(shown, policy.fields, task.records)
+        lesson = learn_examples(shown, policy.fields, task.records, rows=task.rows)
         by_mode: dict[Mode, list[Rule]] = {task.records: lesson.rules}
         own = task.records == "many" and self._show_own_pages(examples, lesson.rules)
         if own and (single := learn_examples(shown, policy.fields)).rules:
@@ -169,10 +170,11 @@ class Recall(Role):
                 shelf.routes[name] = Route(
                     visits=old.visits + route.visits, useful=old.useful + route.useful
                 )
-            if not task.fields and self._policy.fields:
+            if not task.fields and self._policy.sites[site].rows:
                 shelf.proposed = {name: spec.labels for name, spec in self._policy.fields.items()}
+                shelf.fields = list(self._policy.fields.values())
         for key, shelf in list(self._shelves.items()):
-            if shelf.rules or shelf.routes or self._stored[key].rules:
+            if shelf.rules or shelf.routes or shelf.fields or self._stored[key].rules:
                 self._keep(key)
         for row in rows:
             self._memory.count_episode(row)
@@ -186,7 +188,7 @@ class Recall(Role):
         policy = self._policy
         if len({rule.field for rule in rules if rule.locator.card}) < 2:
             return policy.plan.allows("follow-record")
-        options = Options(records="many", learn=False)
+        options = Options(records="many", rows=policy.task.rows, learn=False)
         return all(
             example.url not in policy.task.urls
             and len(extract(page.document, policy.fields, rules, options).records) < 2
@@ -211,7 +213,8 @@ class Recall(Role):
         task = self._policy.task
         fields = [(name, spec.type, spec.selector) for name, spec in sorted(task.fields.items())]
         shape = fields or (task.urls, task.source), sorted(each.key for each in task.examples)
-        return hashlib.sha256(json.dumps(shape).encode()).hexdigest()[:12]
+        told = [[task.rows, task.detail]] if task.rows or task.detail else []
+        return hashlib.sha256(json.dumps([*shape, *told]).encode()).hexdigest()[:12]
 
     @cached_property
     def _templates(self) -> list[Template]:

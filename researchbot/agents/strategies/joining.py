@@ -5,13 +5,15 @@ from researchbot.agents.fetching import Fetcher
 from researchbot.agents.navigation.hops import echoes, other_subject
 from researchbot.agents.navigation.links import url_shape
 from researchbot.agents.navigation.relevance import without
+from researchbot.agents.navigation.routes import OWN_PAGE
 from researchbot.agents.pages import Gist, PageError, ParsedPage, Reading, Visit
 from researchbot.agents.policy import Policy
 from researchbot.agents.post import Post
 from researchbot.agents.readings import Readings
 from researchbot.agents.review import Review
-from researchbot.extraction import Record
+from researchbot.extraction import FieldSpec, Record
 from researchbot.extraction.words import shorten
+from researchbot.text import plural
 from researchbot.urls import url_key
 
 MAX_HOPS = 3
@@ -35,15 +37,24 @@ class Joiner:
 
     async def complete(self, listing: Reading, records: list[Record]) -> list[Record]:
         """Join a list's records with their own pages, where that may add something."""
+        page, detail = listing.page, self._policy.task.detail
+        if detail and (lacking := sum(not record.link for record in records)):
+            rows = f"{lacking:,} of {plural(len(records), 'row')}"
+            self._policy.doubts.add(page.url, f"`detail` ({detail}) matches no link in {rows}")
         lacks_column = any(
             all(record.answers[name].value is None for record in listing.records)
-            for name in self._policy.fields
+            for name in self._own_fields()
         )
         joined = []
         for record in records:
-            wanted = lacks_column or (self._eager and (record.missing or _unsure(record)))
-            joined.append(await self._with_own_page(listing.page, record) if wanted else record)
+            eager = self._eager and (record.missing or _unsure(record))
+            wanted = self._own_fields() and (detail or lacks_column or eager)
+            joined.append(await self._with_own_page(page, record) if wanted else record)
         return joined
+
+    def _own_fields(self) -> dict[str, FieldSpec]:
+        """Return the fields that a record's own page may answer. A list's column is not one."""
+        return {name: spec for name, spec in self._policy.fields.items() if not spec.column}
 
     async def chase(self, page: ParsedPage, record: Record) -> Record:
         """Follow a record's values to the pages that have the rest of it."""
@@ -57,7 +68,7 @@ class Joiner:
             tried.add(visit.key)
             if (other := await self._hop(visit, via)) is None:
                 continue
-            reading = await self._readings.read(other, "hop", record.missing)
+            reading = await self._readings.read(other, "hop", self._policy.specs(record.missing))
             if await self._readings.own_values(reading):
                 reading = await self._review.check(reading, ())
                 await self._readings.learn_from(reading)
@@ -71,14 +82,17 @@ class Joiner:
         visit = await self._own_visit(listing, record)
         if visit is None or (own := await self._hop(visit, listing.visit)) is None:
             return record
-        reading = await self._readings.read(own, "one")
-        subject = reading.records and other_subject(record, own, reading.records[0], UNSURE)
+        reading = await self._readings.read(own, "one", self._own_fields())
+        subject = None
+        # A link that the task names is trusted, unless it redirects.
+        if reading.records and not (self._policy.task.detail and url_key(own.url) == visit.key):
+            subject = other_subject(record, own, reading.records[0], UNSURE)
         if subject:
             why = f'it is about "{shorten(subject)}", and not about the listed record'
             if url_key(own.url) != visit.key:
                 self._policy.decide("verifier", "SKIP_PAGE", 0.9, why, url=own.url)
                 return record
-            known = [name for name in record.answers if name not in record.missing]
+            known = [name for name in self._own_fields() if name not in record.missing]
             reading.records[0] = without(reading.records[0], known, why)
         reading = await self._review.check(reading, record.missing)
         if reading.records:
@@ -95,10 +109,13 @@ class Joiner:
         if not record.link:
             return None
         lacking = ", ".join(record.missing)
-        why = f"the list lacks {lacking}" if lacking else f"to verify {', '.join(_unsure(record))}"
+        why = f"the list lacks {lacking}" if lacking else "to verify the list's values"
         visit = listing.visit.onward(record.link, "hop", why, 0.9)
-        visit.route = f"record {url_shape(record.link, visit.start, varies=True)}"
-        return await self._ask(requests.WeighHop(visit))
+        visit.route = OWN_PAGE + url_shape(record.link, visit.start, varies=True)
+        weighed = await self._ask(requests.WeighHop(visit))
+        if weighed is None and self._policy.task.detail:
+            self._policy.miss(listing.url, f"`detail` leads to {visit.url}, which is out of scope")
+        return weighed
 
     async def _leads(self, page: ParsedPage, record: Record) -> list[tuple[Visit, Visit]]:
         """Return the visits that may fill a record's gaps, each with the one it is found by."""

@@ -107,7 +107,7 @@ def _steps(task: Task, strategy: Strategy) -> list[Step]:
             ),
             Step(id="reconsider", goal="Try the links that were passed over", tools=["links"]),
         ]
-    elif strategy in ("direct-extraction", "table-centric"):
+    elif strategy in ("direct-extraction", "table-centric") and not task.next:
         last = [Step(id="read-listed", goal="Read the listed pages", tools=["fetch"])]
     else:
         goal = "Read the listed pages, and the records that they list"
@@ -146,12 +146,17 @@ def _steps(task: Task, strategy: Strategy) -> list[Step]:
 
 
 def _risks(task: Task, strategy: Strategy, travels: bool) -> list[Risk]:
+    # A task that names its next link, and follows no other, asks for the list alone.
+    roams = task.follow or (travels and not task.next)
     hops = strategy == "multi-hop-reasoning" or (
-        task.records == "many" and (travels or task.follow or bool(task.source))
+        task.records == "many" and (roams or bool(task.source or task.detail))
     )
     risks = [
         (True, Risk(risk="the site was redesigned", fallback="relearn")),
-        (travels, Risk(risk="pagination is broken", fallback="recover-pagination")),
+        (
+            travels and not task.next,
+            Risk(risk="pagination is broken", fallback="recover-pagination"),
+        ),
         (hops, Risk(risk="a field is on another page", fallback="follow-record")),
         (strategy == "table-centric", Risk(risk="no table has the fields", fallback="every-tool")),
     ]

@@ -7,6 +7,7 @@ from researchbot.agents.memory.models import Outcome, Reward
 from researchbot.agents.policy import Policy
 from researchbot.agents.post import Post
 from researchbot.agents.requests import Remember, TellTravels
+from researchbot.agents.wording import unread
 from researchbot.text import plural
 
 _LISTED = 10
@@ -66,11 +67,15 @@ async def conclude(policy: Policy, post: Post, *, finished: bool) -> Outcome:
     )
     worked = [f"{r.field}: {r.describe()}" for r in rules if r.successes and not r.streak]
     failed = [f"{r.field}: {r.describe()}" for r in rules if r.streak]
+    gaps = unread(policy)
     outcome = Outcome(
         sites=dict(policy.sites),
         reward=reward,
         worked=worked[:_LISTED] + [f"links to {n}" for n, r in links if r.useful][:_LISTED],
         failed=failed[:_LISTED] + [f"links to {n}" for n, r in links if not r.useful][:_LISTED],
+        complete=finished and not gaps,
+        unread=gaps[:_LISTED] or ([] if finished else ["the episode was stopped"]),
+        doubts=policy.doubts.sentences(),
         seconds=round(time.monotonic() - policy.started, 2),
     )
     why = f"{plural(len(rules), 'selector')} and {plural(len(links), 'kind')} of link were kept"
