@@ -23,8 +23,9 @@ _ENDINGS = {
 }
 _FLAG_HINTS = {
     "javascript-shell": "{} hardly any text without JavaScript. To run it, crawl with --render.",
-    "scanned": "{} no text layer (scanned PDF); the original is kept.",
-    "locked": "{} a password (locked PDF); the original is kept.",
+    "scanned": "{} no text layer (scanned PDF); the original is kept. The `ocr` extra reads scans.",
+    "partly-scanned": "{} scanned pages that were not read; the original is kept.",
+    "locked": "{} a password (locked document); the original is kept.",
     "selector-missing": "{} nothing that the source's `keep` selectors match.",
 }
 

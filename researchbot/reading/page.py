@@ -17,7 +17,15 @@ GAUGE = " :gauge"
 Kind = str
 """Such as "html" or "pdf". documents/formats.py lists them."""
 Obstacle = Literal["challenge", "login", "error"]
-Flag = Literal["javascript-shell", "scanned", "locked", "selector-missing"]
+Flag = Literal["javascript-shell", "scanned", "partly-scanned", "locked", "selector-missing"]
+
+NOTES: dict[Flag, str] = {
+    "javascript-shell": "the page has hardly any text without JavaScript; try --render",
+    "scanned": "the PDF is scanned, and has no text; the `ocr` extra reads scans",
+    "partly-scanned": "some pages of the PDF are scanned, and have no text",
+    "locked": "the document needs a password",
+    "selector-missing": "--keep matched nothing",
+}
 
 
 class UnreadableError(ResearchbotError):

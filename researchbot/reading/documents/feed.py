@@ -13,6 +13,7 @@ from html.entities import html5
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from researchbot.reading.documents.data_rows import repeats_joined
 from researchbot.reading.documents.html import read_rewritten
 from researchbot.reading.documents.served import Served
 from researchbot.reading.links import Resolver
@@ -53,9 +54,7 @@ _SHOWN = (("title",), ("description", "summary"), ("encoded", "content"), ("crea
 
 
 def read_feed(served: Served) -> Page:
-    parser = etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True, encoding="utf-8")
-    source = _REFERENCE.sub(_well_formed, _DECLARATION.sub("", served.text))
-    root = etree.fromstring(source.encode(), parser)
+    root = _parse(served)
     channel = next(root.iterchildren("{*}channel"), root)
     title, description = _text(channel, "title"), _text(channel, "description", "subtitle")
     html = [f"<h1>{escape(title)}</h1>", _markup(channel, "description", "subtitle")]
@@ -69,6 +68,26 @@ def read_feed(served: Served) -> Page:
     return page
 
 
+def entry_rows(served: Served) -> list[dict[str, str]]:
+    resolver = Resolver(served.url)
+    return [
+        {
+            "title": _text(entry, "title"),
+            "link": _link(entry) and resolver.absolute(_link(entry)),
+            **_byline(entry),
+            "summary": parse_text(_markup(entry, "description", "summary")).text(),
+            **repeats_joined(_extensions(entry)),
+        }
+        for entry in _parse(served).iter("{*}item", "{*}entry")
+    ]
+
+
+def _parse(served: Served) -> Element:
+    parser = etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True, encoding="utf-8")
+    source = _REFERENCE.sub(_well_formed, _DECLARATION.sub("", served.text))
+    return etree.fromstring(source.encode(), parser)
+
+
 def _well_formed(match: re.Match[str]) -> str:
     """Many feeds hold bare ampersands and HTML's entities, which an XML parser would drop."""
     if match[1]:
@@ -80,13 +99,7 @@ def _well_formed(match: re.Match[str]) -> str:
 def _entry(entry: Element) -> str:
     title, link = escape(_text(entry, "title")), escape(_link(entry))
     heading = f'<a href="{link}">{title or link}</a>' if link else title
-    categories = [c.get("term") or c.text or "" for c in entry.iterchildren("{*}category")]
-    fields = {
-        "date": _text(entry, "pubDate", "published", "date", "updated"),
-        "author": _author(entry),
-        "categories": ", ".join(filter(None, map(str.strip, categories))),
-    }
-    html = [f'<p class="{name}">{escape(value)}</p>' for name, value in fields.items()]
+    html = [f'<p class="{name}">{escape(value)}</p>' for name, value in _byline(entry).items()]
     summary, content = (
         _markup(entry, "description", "summary"),
         _markup(entry, "encoded", "content"),
@@ -96,12 +109,21 @@ def _entry(entry: Element) -> str:
         enclosed = node.get("href") if node.get("rel") == "enclosure" else node.get("url")
         if enclosed:
             html.append(f'<p><a href="{escape(enclosed)}">{escape(enclosed)}</a></p>')
-    html += [f'<p class="field">{escape(line)}</p>' for line in _extensions(entry)]
+    html += [f'<p class="field">{escape(": ".join(pair))}</p>' for pair in _extensions(entry)]
     return f'<article class="entry"><h2>{heading}</h2>{"".join(html)}</article>'
 
 
-def _extensions(entry: Element) -> Iterator[str]:
-    """The fields that RSS and Atom don't define, such as a shop's price, as `name: value`."""
+def _byline(entry: Element) -> dict[str, str]:
+    categories = [c.get("term") or c.text or "" for c in entry.iterchildren("{*}category")]
+    return {
+        "date": _text(entry, "pubDate", "published", "date", "updated"),
+        "author": _author(entry),
+        "categories": ", ".join(filter(None, map(str.strip, categories))),
+    }
+
+
+def _extensions(entry: Element) -> Iterator[tuple[str, str]]:
+    """The fields that RSS and Atom don't define, such as a shop's price."""
     shown = [_child(entry, *names) for names in _SHOWN]
     for node in entry.iterchildren("{*}*"):
         is_own = _namespace(node) in _OWN_NAMESPACES and _name_of(node.tag) in _OWN_FIELDS
@@ -109,7 +131,7 @@ def _extensions(entry: Element) -> Iterator[str]:
             yield from _values(node, _name_of(node.tag))
 
 
-def _values(node: Element, label: str) -> Iterator[str]:
+def _values(node: Element, label: str) -> Iterator[tuple[str, str]]:
     if node.tag in _BOOKKEEPING:
         return
     details = [f"{_name_of(key)}: {value}" for key, value in node.items()]
@@ -117,7 +139,7 @@ def _values(node: Element, label: str) -> Iterator[str]:
     if "</" in text:
         text = parse_text(text).text(separator=" ")
     if text or details:
-        yield f"{label}: {text}" + (f" ({', '.join(details)})" if details else "")
+        yield label, text + (f" ({', '.join(details)})" if details else "")
     for child in node.iterchildren("{*}*"):
         yield from _values(child, f"{label} {_name_of(child.tag)}"[-MAX_LABEL:])
 

@@ -15,5 +15,5 @@ def read_rewritten(html: str, served: Served, kind: Kind, base: str = "") -> Pag
     """Read HTML that was made from a document. All of it is content."""
     whole = ReadOptions(content="full", converter=served.options.converter)
     page = read_tree(parse_text(html), base or served.url, whole, blocks=served.blocks)
-    page.url, page.kind = served.url, kind
+    page.url, page.kind, page.obstacle, page.flags = served.url, kind, None, []
     return page

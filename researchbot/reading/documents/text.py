@@ -3,6 +3,7 @@
 import re
 
 from researchbot.reading.documents.served import Served
+from researchbot.reading.documents.signs import is_csv
 from researchbot.reading.escaping import fenced
 from researchbot.reading.links import Resolver, distinct_links
 from researchbot.reading.metadata import iso_date, language_tag, tidy
@@ -42,7 +43,7 @@ def _language(served: Served) -> str:
         return "xml"
     if "yaml" in served.media or served.ending in ("yaml", "yml"):
         return "yaml"
-    return {"text/csv": "csv", "text/tab-separated-values": "tsv"}.get(served.media, "")
+    return "csv" if is_csv(served) else ""
 
 
 def read_markdown(served: Served) -> Page:

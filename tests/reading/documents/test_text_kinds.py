@@ -88,8 +88,8 @@ def test_text_keeps_its_spacing(read):
     assert texts(page) == ["# Café menu", "```"]
 
 
-def test_rows_and_long_lists_are_a_block_a_line(read):
-    assert texts(read("a,1\nb,2", "text/csv")) == ["a,1", "b,2"]
+def test_records_and_long_lists_are_a_block_a_line(read):
+    assert texts(read("a: 1\nb: 2", "application/yaml")) == ["a: 1", "b: 2"]
     assert texts(read("a\n" * 20, "text/plain")) == ["a"] * 20
 
 
