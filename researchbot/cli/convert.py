@@ -1,5 +1,5 @@
+import asyncio
 import mimetypes
-import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -11,16 +11,13 @@ from pydantic import ValidationError
 from researchbot import settings
 from researchbot.cli.common import data_option, json_option, print_json, set_option, spider_settings
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid
-from researchbot.reading import ReadOptions, UnreadableError, read_page, require_converter
+from researchbot.reading import Page, ReadOptions, UnreadableError, read_page, require_converter
+from researchbot.reading.documents.formats import BINARY_FORMATS, FORMATS
+from researchbot.reading.documents.served import Served
+from researchbot.reading.media import format_of
+from researchbot.reading.page import NOTES
 from researchbot.store.folder import Archive
-
-_FILE_NAME = re.compile(r"[./~].*|[^/]*\.(?:x?html?|pdf|txt|md|json|xml|rss|atom)", re.IGNORECASE)
-_NOTES = {
-    "javascript-shell": "the page has hardly any text without JavaScript; try --render",
-    "scanned": "the PDF is scanned, and has no text",
-    "locked": "the PDF needs a password",
-    "selector-missing": "--keep matched nothing",
-}
+from researchbot.workers import WorkerError, Workers
 
 
 @click.command("convert")
@@ -60,11 +57,11 @@ def command(
     else:
         body, headers, url = _read(document)
     try:
-        page = read_page(body, headers, base_url or url, options)
-    except UnreadableError as error:
+        page = _convert(Served(body, headers, base_url or url, options), overrides)
+    except (UnreadableError, WorkerError) as error:
         raise ResearchbotError(f"can't read {document}: {error}") from None
     for flag in page.flags:
-        click.echo(f"note: {_NOTES[flag]}", err=True)
+        click.echo(f"note: {NOTES[flag]}", err=True)
     if page.obstacle:
         click.echo(f"note: this looks like a stand-in ({page.obstacle} page)", err=True)
     if as_json:
@@ -74,8 +71,25 @@ def command(
         click.echo(page.markdown, nl=False)
 
 
+def _convert(served: Served, overrides: dict[str, str]) -> Page:
+    """A small packed file can take any time and memory, so a worker reads it under its limits."""
+    arguments = served.body, served.headers, served.url, served.options
+    if format_of(served) not in BINARY_FORMATS:
+        return read_page(*arguments)
+    given = overrides.get("READER_TIMEOUT", settings.READER_TIMEOUT)
+    try:
+        seconds = abs(float(given))
+    except ValueError:
+        raise UsageError(f"READER_TIMEOUT must be a number, not {given!r}") from None
+    return asyncio.run(Workers(1, seconds).run(read_page, *arguments))
+
+
 def _is_file(name: str) -> bool:
-    return bool(_FILE_NAME.fullmatch(name)) or (len(name) < 256 and Path(name).exists())
+    ending = name.rpartition(".")[2].lower()
+    is_document = "/" not in name and any(format.has_ending(ending) for format in FORMATS)
+    return (
+        is_document or name.startswith((".", "/", "~")) or (len(name) < 256 and Path(name).exists())
+    )
 
 
 def _read(name: str) -> tuple[bytes, dict[str, str], str]:

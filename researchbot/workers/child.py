@@ -1,12 +1,19 @@
 """A worker process: it calls the functions that it is sent until its parent goes."""
 
 import ctypes
+import os
 import pickle
+import resource
 import signal
 import socket
 import sys
 from importlib import import_module
 
+from researchbot.reading import UnreadableError
+
+MAX_MEMORY = 2 * 2**30
+
+_OUT_OF_MEMORY = UnreadableError(f"reading needs over {MAX_MEMORY >> 30} GiB of memory")
 _PR_SET_PDEATHSIG = 1
 
 
@@ -14,6 +21,7 @@ def serve(descriptor: int) -> None:
     if sys.platform == "linux":
         # A closed socket ends an idle worker. This ends a busy one.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        _limit_memory()
     import_module("researchbot.crawl.keeping")  # Loaded while the first page is on its way.
 
     stream = socket.socket(fileno=descriptor).makefile("rwb")
@@ -24,6 +32,8 @@ def serve(descriptor: int) -> None:
             signal.setitimer(signal.ITIMER_REAL, seconds)
             try:
                 reply = pickle.dumps((function(*arguments), None))
+            except MemoryError:
+                reply = pickle.dumps((None, _OUT_OF_MEMORY))
             except Exception as error:
                 reply = pickle.dumps((None, error))
             signal.setitimer(signal.ITIMER_REAL, 0)
@@ -31,3 +41,11 @@ def serve(descriptor: int) -> None:
             stream.flush()
     except (EOFError, ConnectionError, pickle.UnpicklingError):
         return
+
+
+def _limit_memory() -> None:
+    # numpy, which some readers load if it is there, would reserve a buffer for each core.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if soft == resource.RLIM_INFINITY or soft > MAX_MEMORY:
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))

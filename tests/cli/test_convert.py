@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.support.documents import docx
 from tests.support.site import page
 
 HTML = page("Jam", "plums.html").replace("<main>", "<nav>Menu</nav><main>")
@@ -41,3 +42,12 @@ def test_a_url_is_fetched_and_nothing_is_stored(site, spawn, archive):
     assert good.communicate()[0].startswith("# Jam\n")
     assert "HTTP 404" in bad.communicate()[1] and bad.returncode == 1
     assert not archive.root.exists()
+
+
+def test_a_packed_file_is_read_in_a_worker_under_its_time_limit(spawn, tmp_path):
+    (path := tmp_path / "hire.docx").write_bytes(docx("The shed is for hire."))
+    good, late = (
+        spawn("researchbot", "convert", path, f"-sREADER_TIMEOUT={limit}") for limit in (60, 0.001)
+    )
+    assert good.communicate()[0] == "The shed is for hire.\n"
+    assert "reading took over 0.001 s" in late.communicate()[1] and late.returncode == 1
