@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Protocol
 
-from researchbot.agents.pages import NotHtmlError, PageError, Pages, ParsedPage, Visit
+from researchbot.agents.pages import NotHtmlError, PageError, Pages, ParsedPage, Visit, is_document
 from researchbot.agents.people import People
 from researchbot.agents.policy import Policy
 from researchbot.archive.evidence import Capture
-from researchbot.reading import read_page
+from researchbot.reading import UnreadableError, read_page
 from researchbot.sources.scope import Scope
 from researchbot.urls import url_key
 
@@ -28,6 +28,8 @@ class Web(Protocol):
     def stopping(self) -> bool: ...
 
     async def page(self, visit: Visit, scope: Scope) -> Capture: ...
+
+    async def web_form(self, document: Capture) -> bytes: ...
 
     async def sitemap(self, start: str, scope: Scope) -> list[str]: ...
 
@@ -138,10 +140,14 @@ class Fetcher:
             scope = Scope(visit.url, "domain") if typed else self._policy.bounds(visit.start).reach
             async with asyncio.timeout(self._policy.seconds_left):
                 capture = await self.web.page(visit, scope)
+                if is_document(capture, visit):
+                    self._pages.spool.add_web_form(capture, await self.web.web_form(capture))
             return self._pages.spool.add_page(capture)
         except TimeoutError:
             self._policy.cut_short = True
             return PageError("the time budget ran out")
+        except UnreadableError as error:
+            return PageError(str(error))
         except PageError as error:
             return error
 
@@ -162,7 +168,8 @@ class Fetcher:
 
     def _refuse_obstacle(self, page: ParsedPage) -> None:
         texts, capture = page.document.texts, page.capture
-        if len(texts) < 100 and sum(len(text.text) for text in texts) < _SHORT_PAGE:
+        is_short = len(texts) < 100 and sum(len(text.text) for text in texts) < _SHORT_PAGE
+        if is_short and not is_document(capture, page.visit):
             read = read_page(capture.body, capture.headers, capture.url)
             if read.obstacle:
                 raise PageError(f"the site answered with {_OBSTACLES[read.obstacle]}")

@@ -28,6 +28,7 @@ from researchbot.extraction import (
     template_sketch,
 )
 from researchbot.reading import UnreadableError
+from researchbot.reading.documents.web_form import document_html
 from researchbot.reading.media import document_kind
 from researchbot.store.files import DamagedError
 from researchbot.store.folder import Archive
@@ -50,7 +51,7 @@ class PageError(Exception):
 
 
 class NotHtmlError(PageError):
-    """The document is fine, but of a kind that holds no records."""
+    """The document is fine, but records are not read from it."""
 
 
 def site_of(url: str) -> str:
@@ -180,15 +181,29 @@ class Pages:
         """Parse a page of the spool, or one whose name is a folder of evidence."""
         try:
             capture = self._evidence.capture(name) if "/" in name else self.spool.page(name)
-            kind = document_kind(capture.body, capture.headers, capture.url)
-            if kind != "html":
-                raise NotHtmlError(f"records are read from HTML only, and this is {kind}")
-            document = parse_document(capture.body, capture.headers, capture.url)
+            document = parse_document(*self._as_html(capture, visit), capture.url)
         except (UnreadableError, DamagedError) as error:
             raise PageError(str(error)) from None
         ref, kinds = PageRef(capture.url, name, visit), self._card_kinds[site_of(visit.start)]
         self._in_use[name] = page = ParsedPage(ref, capture, document, kinds)
         return page
+
+    def _as_html(self, capture: Capture, visit: Visit) -> tuple[bytes, dict[str, str]]:
+        if not is_document(capture, visit):
+            return capture.body, capture.headers
+        html = self.spool.web_form(capture)
+        if html is None:  # It comes from the archive, so it was once read within the limits.
+            html = document_html(capture.body, capture.headers, capture.url)
+            self.spool.add_web_form(capture, html)
+        return html, {"content-type": "text/html; charset=utf-8"}
+
+
+def is_document(capture: Capture, visit: Visit) -> bool:
+    """Tell a document from a web page. Raise NotHtmlError for one that nobody asked for."""
+    kind = document_kind(capture.body, capture.headers, capture.url)
+    if kind != "html" and visit.kind not in ("listed", "example", "form"):
+        raise NotHtmlError(f"a linked {kind} document is not read")
+    return kind != "html"
 
 
 @dataclass(eq=False)

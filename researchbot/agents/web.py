@@ -7,10 +7,12 @@ from researchbot.archive.evidence import Capture
 from researchbot.crawl.sitemap_walk import SitemapWalk
 from researchbot.network.captures import capture_of
 from researchbot.network.failures import GONE_STATUSES, FetchError
+from researchbot.reading.documents.web_form import document_html
 from researchbot.runtime.spider import BaseSpider
 from researchbot.sources.collection import Source, Sources
 from researchbot.sources.scope import Scope
 from researchbot.urls import origin_of
+from researchbot.workers import WorkerError
 
 MAX_SITEMAPS = 50
 
@@ -55,6 +57,14 @@ class SpiderWeb:
             gone = response.status in GONE_STATUSES
             raise PageError(f"HTTP {response.status}", "gone" if gone else "other")
         return capture_of(response)
+
+    async def web_form(self, document: Capture) -> bytes:
+        """Turn a document into HTML in a worker, which has limits on time and memory."""
+        served = document.body, document.headers, document.url
+        try:
+            return await self._spider.workers.run(document_html, *served)
+        except WorkerError as error:
+            raise PageError(str(error)) from None
 
     async def sitemap(self, start: str, scope: Scope) -> list[str]:
         origin = origin_of(start)

@@ -53,7 +53,7 @@ def summary(policy: Policy, seconds: float) -> list[str]:
     lines += _listing("could not be read", [f"{url}: {why}" for url, why in policy.failures])
     lines += _listing("gave no record", policy.empty)
     if count := policy.counts["not html"]:
-        lines.append(f"{plural(count, 'document')} left out, as records are read from HTML only.")
+        lines.append(f"{plural(count, 'document')} left out; name its URL to read a file.")
     if count := policy.counts["no record"]:
         lines.append(f"{plural(count, 'page')} had too few of the fields to be a record.")
     if count := policy.counts["repeats"]:

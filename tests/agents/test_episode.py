@@ -82,13 +82,13 @@ async def test_each_page_that_fails_is_named_and_costs_no_other(site, make_site,
         "/robots.txt": plain("User-agent: *\nDisallow: /private"),
         "/check": html("Just a moment...", "<h1>Checking your browser</h1>"),
         "/away": redirect(other.url()),
-        "/notes.txt": plain("Copper kettle, $5"),
+        "/list.pdf": plain("%PDF-1.4 Copper kettle", "application/pdf"),
         "/deep": "<div>" * 600,
     }
-    paths = ["/private", "/gone", "/check", "/away", "/notes.txt", "/deep", *products()]
+    paths = ["/private", "/gone", "/check", "/away", "/list.pdf", "/deep", *products()]
     run = await extract([site.url(path) for path in paths])
     assert prices_of(run.rows) == KETTLES
-    for reason in ("robots.txt", "HTTP 404", "bot check", "out of scope", "HTML only", "nested"):
+    for reason in ("robots.txt", "HTTP 404", "bot check", "out of scope", "damaged", "nested"):
         assert reason in run.summary
     assert "/private" not in site.paths and not other.hits
     assert run.spider.exit_code == 0

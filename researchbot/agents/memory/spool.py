@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from researchbot.archive.evidence import Capture
+from researchbot.archive.evidence import Capture, sha256
 from researchbot.store.folder import Archive
 
 _FASTEST = 1
@@ -37,6 +37,18 @@ class Spool:
     def page(self, name: str) -> Capture:
         head, _, body = gzip.decompress((self._folder / name).read_bytes()).partition(b"\n")
         return Capture(**json.loads(head), body=body)
+
+    def add_web_form(self, capture: Capture, html: bytes) -> None:
+        """Keep the HTML that a document was turned into, which is slow to make."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._web_form(capture).write_bytes(html)
+
+    def web_form(self, capture: Capture) -> bytes | None:
+        path = self._web_form(capture)
+        return path.read_bytes() if path.exists() else None
+
+    def _web_form(self, capture: Capture) -> Path:
+        return self._folder / f"{sha256(capture.url.encode() + capture.body)}.html"
 
     def drop_page(self, name: str) -> None:
         (self._folder / name).unlink(missing_ok=True)
