@@ -76,4 +76,5 @@ class Judge:
         return comparison.changed, comparison
 
     def _read(self, capture: Capture) -> Page:
-        return read_page(capture.body, capture.headers, capture.url, self.options, blocks=True)
+        served = capture.body, capture.headers, capture.url
+        return read_page(*served, self.options, blocks=True, any_file=True)

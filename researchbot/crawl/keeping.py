@@ -8,13 +8,13 @@ from researchbot.archive.registry import StoredLink, Version
 from researchbot.changes import Rules, compare
 from researchbot.crawl.traps import Likeness, likeness
 from researchbot.reading import (
-    READER_VERSION,
     Page,
     ReadOptions,
     UnreadableError,
     parse_html,
     read_page,
 )
+from researchbot.reading.reader import reader_name
 from researchbot.reading.routes import route_links
 from researchbot.store.folder import Archive
 from researchbot.store.serials import next_serial
@@ -46,7 +46,7 @@ class Kept:
 
 @lru_cache
 def reader_id(options: ReadOptions) -> str:
-    return f"{READER_VERSION}-{sha256(options.model_dump_json().encode())[:8]}"
+    return f"{reader_name()}-{sha256(options.model_dump_json().encode())[:8]}"
 
 
 @dataclass(frozen=True)
@@ -56,13 +56,16 @@ class Keeper:
     options: ReadOptions
     rules: Rules
 
-    def keep(self, capture: Capture | None, last: Version | None) -> Kept:
-        """With no capture, as after a 304, the last version is read again."""
+    def keep(self, capture: Capture | None, last: Version | None, any_file: bool = False) -> Kept:
+        """With no capture, as after a 304, the last version is read again.
+
+        `any_file` is for a URL that the user named, which is kept even if it is no page.
+        """
         stored = self._stored(last, required=capture is None)
         capture = capture or stored
         assert capture is not None
         differs = stored is not None and stored.body != capture.body
-        page = self._read(capture, blocks=differs)
+        page = self._read(capture, blocks=differs, any_file=any_file)
         if page.obstacle:
             raise ObstacleError(_OBSTACLES[page.obstacle])
         if last is None:
@@ -95,8 +98,9 @@ class Keeper:
             raise UnreadableError("the stored version is damaged; delete its folder to refetch it")
         return None
 
-    def _read(self, capture: Capture, *, blocks: bool) -> Page:
-        page = read_page(capture.body, capture.headers, capture.url, self.options, blocks=blocks)
+    def _read(self, capture: Capture, *, blocks: bool, any_file: bool = True) -> Page:
+        served = capture.body, capture.headers, capture.url
+        page = read_page(*served, self.options, blocks=blocks, any_file=any_file)
         if capture.rendered:
             page.links += route_links(parse_html(capture.body, capture.headers), capture.url)
         return page

@@ -125,10 +125,14 @@ class Recorder:
             if sha256(capture.body) == last.original_hash and self._evidence.is_intact(last.path):
                 return
         with self._spider.interruptible(_GRACE_SECONDS):
-            kept: Kept = await self._spider.workers.run(self._keeper.keep, capture, last)
+            kept: Kept = await self._spider.workers.run(
+                self._keeper.keep, capture, last, entry.depth == 0
+            )
         entry.versions = [*(entry.versions if kept.is_new else entry.versions[:-1]), kept.version]
         entry.content_hash, entry.path = kept.version.content_hash, kept.version.path
         entry.title, entry.flags = kept.title, kept.flags
+        if last is None and entry.reason.startswith("not a page"):
+            entry.overlooked = [url_key(entry.url)]  # An earlier release could not read its kind.
         if kept.reread_links:
             entry.overlooked = overlooked_links(entry.links, kept.reread_links)
         entry.links = as_before(kept.links, entry.links, self._is_live)

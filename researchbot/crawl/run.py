@@ -130,14 +130,15 @@ class SiteRun:
         conditional = entry.live and not render and self.trusts_validators(entry)
         if conditional and Evidence(self.spider.archive).is_whole(entry.path or ""):
             headers = {"If-None-Match": entry.etag, "If-Modified-Since": entry.last_modified}
+        is_start = entry.depth == 0  # A file that the user named is kept, whatever it is.
         return self.spider.request(
             entry.url,
             self.source,
             scope=self.crawl.frontier.scope,
             render=render,
-            method="HEAD" if asset_kind(entry.url) and not entry.live else "GET",
+            method="HEAD" if asset_kind(entry.url) and not (entry.live or is_start) else "GET",
             headers={name: value for name, value in headers.items() if value},
-            meta={"entry": entry, "dont_redirect": True, "pages_only": True},
+            meta={"entry": entry, "dont_redirect": True, "pages_only": not is_start},
         )
 
     def offer(self, url: str) -> None:

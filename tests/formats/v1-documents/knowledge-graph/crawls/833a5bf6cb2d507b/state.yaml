@@ -1,0 +1,30 @@
+format_version: 1
+url: http://quay.example/fees.pdf
+configuration:
+  scope: path
+  max_pages: 1
+  max_depth: 10
+  include: []
+  exclude: []
+  sitemap: true
+  render: false
+adopted: []
+started_at: '2025-06-02T09:00:06.999029Z'
+refresh: true
+sitemaps_read: true
+source_hash: 833a5bf6cb2d507b
+status: completed
+stop_reason: frontier_empty
+updated_at: '2025-06-02T09:00:09.536624Z'
+checkpoint: ebbec4c49f732338
+visited_count: 1
+discovered_count: 2
+in_scope_count: 1
+out_of_scope_count: 1
+redirected_count: 0
+skipped_count: 0
+failed_count: 0
+page_count: 1
+registry_count: 1
+frontier_overflow_count: 0
+frontier: []

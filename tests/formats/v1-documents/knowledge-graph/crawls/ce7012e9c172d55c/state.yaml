@@ -1,0 +1,30 @@
+format_version: 1
+url: http://quay.example/
+configuration:
+  scope: path
+  max_pages: 10000
+  max_depth: 10
+  include: []
+  exclude: []
+  sitemap: true
+  render: false
+adopted: []
+started_at: '2025-06-02T09:00:09.678596Z'
+refresh: true
+sitemaps_read: true
+source_hash: ce7012e9c172d55c
+status: completed
+stop_reason: frontier_empty
+updated_at: '2025-06-02T09:00:10.088943Z'
+checkpoint: 151fa9c4e49c2b2f
+visited_count: 7
+discovered_count: 8
+in_scope_count: 8
+out_of_scope_count: 0
+redirected_count: 0
+skipped_count: 1
+failed_count: 0
+page_count: 7
+registry_count: 8
+frontier_overflow_count: 0
+frontier: []
