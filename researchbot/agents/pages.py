@@ -27,6 +27,7 @@ from researchbot.extraction import (
     parse_document,
     template_sketch,
 )
+from researchbot.extraction.words import shorten
 from researchbot.reading import UnreadableError
 from researchbot.reading.documents.web_form import document_html
 from researchbot.reading.media import document_kind
@@ -219,6 +220,23 @@ class Reading:
     @property
     def records(self) -> list[Record]:
         return self.extraction.records
+
+    def weakest(self, name: str) -> int:
+        """The record whose value for a field is least certain. A null counts only if all are."""
+        answers = [record.answers[name] for record in self.records]
+        ranks = [(answer.value is None, answer.confidence) for answer in answers]
+        return ranks.index(min(ranks))
+
+    def row_name(self, row: int, asked: str) -> str:
+        """Name a row for a person, by its place and by a field other than the one `asked` about."""
+        values = self.records[row].values
+        other = next((value for name, value in values.items() if value and name != asked), None)
+        return f"row {row + 1}" + (f' ("{shorten(other)}")' if other else "")
+
+    def teach_nothing_about(self, names: set[str]) -> None:
+        found = self.extraction
+        found.learned = [rule for rule in found.learned if rule.field not in names]
+        found.relearned = [change for change in found.relearned if change.field not in names]
 
     def teach_nothing(self) -> None:
         """Keep this page from adding to the site's rules, or counting for or against them."""

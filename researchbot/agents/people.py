@@ -18,7 +18,7 @@ from researchbot.text import printable
 from researchbot.times import now
 
 ANSWERS = (
-    "approve, reject, verify, cancel, or "
+    "approve, reject, verify, undo, cancel, or "
     "[FIELD:] selector CSS | value TEXT | tool NAME | scoring MODEL"
 )
 _POLL_SECONDS = 0.05
@@ -26,6 +26,7 @@ _WORDS = {
     **dict.fromkeys(("a", "y", "yes", "ok", "approve"), "approve"),
     **dict.fromkeys(("r", "n", "no", "reject"), "reject"),
     **dict.fromkeys(("v", "verify"), "verify"),
+    "undo": "undo",
 }
 _CHANGES = ("selector", "value", "tool", "scoring")
 
@@ -142,7 +143,8 @@ class People:
     def _show(self, pause: Pause) -> None:
         if self._speaks:
             lines = ["", *explain(pause.decision)]
-            if pause.kind == "verify":
+            if pause.kind == "verify" or pause.row:
+                lines += [f"Row {pause.row}:"] if pause.row else []
                 lines += [printable(f"  {name}: {value}") for name, value in pause.values.items()]
             where = f"researchbot trace {self._policy.choices.id} --answer approve"
             choices = ANSWERS if pause.fields else "approve, reject or cancel"

@@ -1,6 +1,7 @@
 """Having a page read, and putting the reason for each value in the trace."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from researchbot.agents import requests
 from researchbot.agents.memory.models import Decision, Option
@@ -16,14 +17,18 @@ from researchbot.text import plural
 _LISTED = "the value belongs to a page that this one lists"
 
 
-class Readings:
-    """`tools` and `scoring` are what people have chosen for the rest of the episode."""
+class Preferences(NamedTuple):
+    """What people have chosen for the rest of the episode."""
 
+    tools: dict[str, Method]
+    scoring: ScoringModel
+
+
+class Readings:
     def __init__(self, policy: Policy, post: Post) -> None:
         self._policy = policy
         self._ask = post.ask
-        self.tools: dict[str, Method] = {}
-        self.scoring: ScoringModel = "pooled"
+        self.preferences = Preferences({}, "pooled")
 
     async def read(
         self,
@@ -39,7 +44,7 @@ class Readings:
             rules = await self._ask(requests.RecallRules(page.ref, mode))
         fields = fields or self._policy.fields
         found = await self._ask(
-            requests.ReadPage(page.ref, mode, fields, rules, dict(self.tools), self.scoring, verify)
+            requests.ReadPage(page.ref, mode, fields, rules, *self.preferences, verify)
         )
         return Reading(page, mode, rules, found.options, found.extraction)
 
@@ -65,13 +70,14 @@ class Readings:
         records, decisions = reading.records, {}
         by_id = {rule.id: rule for rule in reading.rules}
         for name in names or (records[0].answers if records else ()):
-            answers = [record.answers[name] for record in records]
-            given = [answer for answer in answers if answer.value is not None]
-            answer = min(given or answers, key=lambda each: each.confidence)
+            row = reading.weakest(name)
+            answer = records[row].answers[name]
             used = [by_id[c.rule_id] for c in answer.candidates if c.rule_id in by_id]
             why = answer.rationale
             if len(records) > 1:
-                why = f"{len(given)} of {len(records)} records have it; the least certain is {why}"
+                given = sum(record.answers[name].value is not None for record in records)
+                weakest = f"the least certain is {reading.row_name(row, name)}"
+                why = f"{given} of {len(records)} records have it; {weakest}: {why}"
             decisions[name] = self._policy.decide(
                 "extractor",
                 "EXTRACT_FIELD",

@@ -265,11 +265,19 @@ class Absorb(RoleRequest[None], to="memory", type="absorb"):
 
 
 class Correct(RoleRequest[None], to="memory", type="correct"):
-    """Keep rules from a person, in place of what was known about their fields."""
+    """Keep rules from a person, in place of what was known about their field."""
 
     page: PageRef
     mode: Mode
     rules: list[Rule]
+    said: str
+
+
+class Uncorrect(RoleRequest[None], to="memory", type="undo"):
+    """Take back the latest correction."""
+
+    page: PageRef
+    mode: Mode
 
 
 class Remember(RoleRequest[list[Rule]], to="memory", type="remember"):

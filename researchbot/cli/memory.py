@@ -17,11 +17,13 @@ from researchbot.cli.common import (
 from researchbot.errors import ResearchbotError, UsageError
 from researchbot.store.files import FORMAT_VERSION
 from researchbot.store.folder import Archive
+from researchbot.text import printable
+from researchbot.times import show_time
 from researchbot.urls import typed_url
 
 
 @click.command("memory")
-@click.argument("action", type=click.Choice(["list", "export", "forget"]), default="list")
+@click.argument("action", type=click.Choice(["list", "export", "forget", "undo"]), default="list")
 @click.argument("site", required=False)
 @click.option("--field", metavar="NAME", help="Only this field's selectors.")
 @click.option("--all", "everything", is_flag=True, help="With forget: every site.")
@@ -37,15 +39,17 @@ def command(
     archive: Archive,
     overrides: dict[str, str],
 ) -> None:
-    """List, export or forget what the agents have learned.
+    """List, export or forget what the agents have learned, or undo a correction.
 
     SITE is a host name or a URL. Forgetting a site drops its selectors, example pages, routes
-    and strategy results. Episodes stay.
+    and strategy results. Episodes stay. `undo` takes back the latest correction that a person made.
     """
     site = site_of(typed_url(site)) if site else None
     with _memory(archive, overrides) as memory:
         if action == "list":
             return _list(memory, site, field, as_json)
+        if action == "undo":
+            return _undo(memory, site, field)
         if action == "export":
             shelves = [shelf for shelf in memory.shelves() if site in (None, shelf.site)]
             for shelf in shelves:
@@ -71,6 +75,14 @@ def _memory(archive: Archive, overrides: dict[str, str]) -> Iterator[Memory]:
         yield open_memory(episodes.database, settings)
 
 
+def _undo(memory: Memory, site: str | None, field: str | None) -> None:
+    if not (made := memory.corrections(site, field)):
+        raise ResearchbotError("there is no correction to undo")
+    shelf, latest = made[-1]
+    memory.undo(shelf, latest)
+    click.echo(printable(f'Undid "{latest.field}: {latest.said}" on {latest.url}.'))
+
+
 def _list(memory: Memory, site: str | None, field: str | None, as_json: bool) -> None:
     selectors = [
         {
@@ -87,12 +99,18 @@ def _list(memory: Memory, site: str | None, field: str | None, as_json: bool) ->
         if site in (None, shelf.site) and field in (None, rule.field)
     ]
     table = [row for row in memory.strategies() if row.site == (site or ANY_SITE)]
+    corrections = [each for _, each in memory.corrections(site, field)]
     if as_json:
-        return print_json({"selectors": selectors, "strategies": table})
+        made = [each.model_dump(mode="json", exclude={"displaced"}) for each in corrections]
+        return print_json({"selectors": selectors, "strategies": table, "corrections": made})
     if selectors:
         print_table([name.upper() for name in selectors[0]], [list(s.values()) for s in selectors])
     else:
         click.echo("No selectors are remembered.")
+    if corrections:
+        click.echo()
+        said = [(show_time(each.at), each.field, each.said, each.url) for each in corrections]
+        print_table(("CORRECTED", "FIELD", "ANSWER", "ON"), said)
     if table and not field:
         click.echo()
         rows = [

@@ -1,4 +1,5 @@
 import json
+import threading
 from dataclasses import dataclass
 from itertools import count
 
@@ -6,6 +7,7 @@ import pytest
 
 from researchbot.agents.memory.episodes import Episodes
 from researchbot.agents.memory.models import Decision, Episode
+from researchbot.agents.people import give_answer
 
 _ARGUMENTS = ("strategy", "mode", "intervention", "memory", "render")
 
@@ -46,3 +48,32 @@ def extract(run_spider, episodes, tmp_path):
         return Result(spider, episodes.get(name), episodes.records(name), trace)
 
     return run
+
+
+@pytest.fixture
+def person(archive):
+    """Answer pauses in turn with these texts or functions. Gives the pauses."""
+    threads, stop = [], threading.Event()
+
+    def start(*answers):
+        met = []
+
+        def watch():
+            with Episodes(archive) as store:
+                while len(met) < len(answers) and not stop.wait(0.01):
+                    for episode in store.latest(statuses=["waiting"]):
+                        pause = store.pending(episode.id)
+                        if pause and pause.id not in [each.id for each in met]:
+                            met.append(pause)
+                            answer = answers[len(met) - 1]
+                            text = answer(pause) if callable(answer) else answer
+                            give_answer(store, episode.id, text, pause.id)
+
+        threads.append(threading.Thread(target=watch))
+        threads[-1].start()
+        return met
+
+    yield start
+    stop.set()
+    for thread in threads:
+        thread.join()

@@ -4,12 +4,10 @@ import json
 import os
 import pty
 import signal
-import threading
 import time
 
 import pytest
 
-from researchbot.agents.memory.episodes import Episodes
 from researchbot.agents.memory.models import Choices
 from researchbot.agents.people import give_answer
 from researchbot.errors import UsageError
@@ -18,33 +16,6 @@ from tests.support.shop import KETTLES, cards, prices_of, product, products
 
 EXTRA = '<i class="lot">L-{}</i>'
 ASK_ALWAYS = {"intervention": "review", "REVIEW_CONFIDENCE": 1}
-
-
-@pytest.fixture
-def person(archive):
-    """Answer pauses in turn with these texts, from another connection. Gives the pauses met."""
-    threads, stop = [], threading.Event()
-
-    def start(*answers):
-        met = []
-
-        def watch():
-            with Episodes(archive) as store:
-                while len(met) < len(answers) and not stop.wait(0.01):
-                    for episode in store.latest(statuses=["waiting"]):
-                        pause = store.pending(episode.id)
-                        if pause and pause.id not in [each.id for each in met]:
-                            met.append(pause)
-                            give_answer(store, episode.id, answers[len(met) - 1], pause.id)
-
-        threads.append(threading.Thread(target=watch))
-        threads[-1].start()
-        return met
-
-    yield start
-    stop.set()
-    for thread in threads:
-        thread.join()
 
 
 def lots(site):

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 ANY_SITE = "*"
 MAX_SHELVES = 5_000
 MAX_ROUTES = 500
+MAX_CORRECTIONS = 50
 _TOPICS = ("shelves", "templates", "examples", "strategies")
 _RECENT = 10
 
@@ -47,6 +48,16 @@ class Route(BaseModel):
     useful: int = 0
 
 
+class Correction(BaseModel):
+    """What a person said about a field, and the rules that it displaced."""
+
+    field: str
+    said: str
+    url: str
+    at: datetime
+    displaced: list[Rule]
+
+
 class Shelf(_Stored):
     """What is known of one site for one set of fields and examples."""
 
@@ -59,12 +70,28 @@ class Shelf(_Stored):
     """For a task that names no fields: those proposed, with their captions."""
     fields: list[FieldSpec] = []
     """The same fields whole. An older shelf has only `proposed`."""
+    corrections: list[Correction] = []
     episodes: int = 0
     updated_at: datetime | None = None
 
     @property
     def key(self) -> str:
         return f"{self.site} {self.name}"
+
+    def correct(self, rules: list[Rule], said: str, url: str) -> None:
+        """Put a person's rules for one field in the place of its others."""
+        field = rules[0].field
+        displaced = [rule for rule in self.rules if rule.field == field]
+        made = Correction(field=field, said=said, url=url, at=now(), displaced=displaced)
+        self.corrections = [*self.corrections, made][-MAX_CORRECTIONS:]
+        self._put(field, rules)
+
+    def undo(self, correction: Correction) -> None:
+        self.corrections = [each for each in self.corrections if each != correction]
+        self._put(correction.field, correction.displaced)
+
+    def _put(self, field: str, rules: list[Rule]) -> None:
+        self.rules = rules + [rule for rule in self.rules if rule.field != field]
 
 
 class Template(_Stored):
@@ -171,6 +198,7 @@ class Memory:
 
             def without(shelf: Shelf) -> Shelf:
                 shelf.rules = [rule for rule in shelf.rules if rule.field != field]
+                shelf.corrections = [each for each in shelf.corrections if each.field != field]
                 return shelf
 
             for shelf in self.shelves():
@@ -184,6 +212,23 @@ class Memory:
                     self._knowledge.delete(topic, key)
                     gone += 1
         return gone
+
+    def corrections(self, site: str | None, field: str | None) -> list[tuple[Shelf, Correction]]:
+        """Return the corrections of a site and a field, or of any, the latest last."""
+        made = [
+            (shelf, each)
+            for shelf in self.shelves()
+            for each in shelf.corrections
+            if site in (None, shelf.site) and field in (None, each.field)
+        ]
+        return sorted(made, key=lambda pair: pair[1].at)
+
+    def undo(self, shelf: Shelf, correction: Correction) -> None:
+        def without(stored: Shelf) -> Shelf:
+            stored.undo(correction)
+            return stored
+
+        self._change("shelves", shelf.key, shelf, without)
 
     def prune(self, kept: int = MAX_SHELVES) -> None:
         """Drop the shelves that have gone unused for longest."""
@@ -243,4 +288,10 @@ def _merged(stored: Shelf, before: Shelf, after: Shelf) -> Shelf:
         )
     busiest = sorted(routes.items(), key=lambda pair: -pair[1].visits)[:MAX_ROUTES]
     changes = {"rules": list(rules.values()), "routes": dict(busiest), "updated_at": now()}
+    # Those made or undone elsewhere meanwhile stay so.
+    corrections = [
+        c for c in stored.corrections if c in after.corrections or c not in before.corrections
+    ]
+    corrections += [c for c in after.corrections if c not in before.corrections]
+    changes["corrections"] = corrections
     return after.model_copy(update=changes | {"episodes": stored.episodes + 1})

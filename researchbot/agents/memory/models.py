@@ -159,6 +159,8 @@ class Pause(BaseModel):
     field: str | None = None
     fields: dict[str, FieldType] = {}
     """The fields that can be overridden. There are none at a fetch or a submit."""
+    row: int | None = None
+    """In a list, the place of the row in question, from 1."""
     values: dict[str, str | None] = {}
     """The record as it stands."""
     expires_at: datetime
@@ -169,7 +171,7 @@ class Verdict(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    action: Literal["approve", "reject", "verify", "override"]
+    action: Literal["approve", "reject", "verify", "override", "undo"]
     field: str | None = Field(None, max_length=1_000)
     """Left out, it is the pause's field."""
     selector: str | None = Field(None, max_length=2_000)

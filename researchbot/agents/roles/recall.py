@@ -11,7 +11,7 @@ from researchbot.agents import requests
 from researchbot.agents.memory.lessons import ANY_SITE, Route, Shelf, StrategyRow, Template
 from researchbot.agents.memory.models import Option
 from researchbot.agents.navigation.relevance import kin_of
-from researchbot.agents.pages import Mode, ParsedPage
+from researchbot.agents.pages import Mode, ParsedPage, site_of
 from researchbot.agents.roles.base import Role, Workplace
 from researchbot.extraction import (
     Example,
@@ -146,12 +146,19 @@ class Recall(Role):
             )
 
     async def correct(self, request: requests.Correct) -> None:
-        page, fields = self._pages.open(request.page), {rule.field for rule in request.rules}
+        page = self._pages.open(request.page)
         shelf = self._shelf(page.site, request.mode)
-        shelf.rules = request.rules + [rule for rule in shelf.rules if rule.field not in fields]
+        shelf.correct(request.rules, request.said, page.url)
         shelf.sketch = shelf.sketch or page.sketch
         if self._memory:
             self._keep((page.site, request.mode))
+
+    async def undo(self, request: requests.Uncorrect) -> None:
+        key = site_of(request.page.visit.start), request.mode
+        shelf = self._shelf(*key)
+        shelf.undo(shelf.corrections[-1])
+        if self._memory:
+            self._keep(key)
 
     async def remember(self, request: requests.Remember) -> list[Rule]:
         rules = [rule for shelf in self._shelves.values() for rule in shelf.rules]
