@@ -43,6 +43,9 @@ def flat_row(record: Mapping[str, Any]) -> dict[str, Any]:
     """Spread `_confidence` and `_evidence` over columns such as `_confidence_price`."""
     row: dict[str, Any] = {}
     for name, value in record.items():
+        if name == "_before" and value is None:
+            # An added row has nothing before it, but must have the columns of the others.
+            value = dict.fromkeys(field for field in record if not field.startswith("_"))
         if isinstance(value, dict):
             row |= {f"{name}_{key}": each for key, each in value.items()}
         else:

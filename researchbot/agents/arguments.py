@@ -11,7 +11,7 @@ from researchbot.extraction import Task, make_task, parse_task
 from researchbot.extraction.task.file import MAX_TASK_CHARS
 from researchbot.urls import typed_url
 
-_TASK_KEYS = set("source fields goal follow scope records rows next detail seed".split())
+_TASK_KEYS = set("source fields goal follow scope records rows next detail key seed".split())
 
 
 class ExtractArguments(Choices):
@@ -29,6 +29,8 @@ class ExtractArguments(Choices):
     rows: str | None = None
     next: str | None = None
     detail: str | None = None
+    key: str | None = None
+    diff: bool = False
     seed: int | None = None
     max_pages: int | None = None
 

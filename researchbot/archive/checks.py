@@ -44,6 +44,7 @@ Cause = Literal[
     "certificate",
     "timeout",
     "selector-missing",
+    "columns-missing",
     "unreachable",
     "server-error",
     "unreadable",

@@ -1,6 +1,8 @@
 import sys
 from collections import Counter
 from collections.abc import Callable
+from contextlib import nullcontext
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -15,6 +17,7 @@ from researchbot.archive.history import Histories
 from researchbot.archive.lookup import select_sources
 from researchbot.cli.common import data_option
 from researchbot.errors import UsageError
+from researchbot.sources.collection import Sources
 from researchbot.store.files import replacing
 from researchbot.store.folder import Archive
 from researchbot.times import parse_time
@@ -44,6 +47,7 @@ _BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".md": "single", ".txt": "s
     help=f"The most that a chunk holds.  [default: {CHUNK_SIZE}]",
 )
 @click.option("--front-matter", is_flag=True, help="Begin each file of a tree with YAML.")
+@click.option("--table", is_flag=True, help="A watched table's history, as one CSV.")
 @data_option
 def command(
     crawl: str | None,
@@ -54,6 +58,7 @@ def command(
     chunks: bool,
     chunk_size: int | None,
     front_matter: bool,
+    table: bool,
     archive: Archive,
 ) -> None:
     """Write the pages as a Markdown tree shaped like the site, as JSON Lines, or as one file.
@@ -61,7 +66,9 @@ def command(
     CRAWL is a start URL or a source hash. Without it, the whole archive is exported.
     """
     path = None if output in (None, "-") else Path(str(output))
-    shape = shape or _shape_for(path, chunks)
+    if table and (shape or chunks or front_matter or not crawl):
+        raise UsageError("--table takes a source, and writes CSV: `export SOURCE --table -o FILE`")
+    shape = "csv" if table else shape or _shape_for(path, chunks)
     start = parse_time(since) if since else None
     end = parse_time(at, end_of_day=True) if at else None
     for is_wrong, fault in (
@@ -74,6 +81,9 @@ def command(
     ):
         if is_wrong:
             raise UsageError(fault)
+    if table and crawl:
+        _export_table(archive, crawl, path, start, end)
+        return
     sources = select_sources(archive, crawl)
 
     def export(histories: Histories) -> Counter[str]:
@@ -91,6 +101,18 @@ def command(
     told = ", ".join(f"{count:,} {change}" for change, count in counts.items()) or "none to export"
     what = "Chunks" if chunks else "Pages"
     click.echo(f"{what}: {told}." + (f" See {path}" if path else ""), err=True)
+
+
+def _export_table(
+    archive: Archive, name: str, path: Path | None, start: datetime | None, end: datetime | None
+) -> None:
+    from researchbot.tables.history import write_history
+
+    archive.require()
+    source = Sources(archive).require(name)
+    with replacing(path) if path else nullcontext(sys.stdout.buffer) as file:
+        count = write_history(archive, source, file, start, end)
+    click.echo(f"Rows: {count:,}." + (f" See {path}" if path else ""), err=True)
 
 
 def _shape_for(path: Path | None, chunks: bool) -> str:

@@ -47,6 +47,8 @@ _TASK_SUFFIXES = (".yaml", ".yml", ".json")
     metavar="FILE",
     help="Write a .csv, .jsonl, .json or .xml file.",
 )
+@click.option("--diff", is_flag=True, default=None, help="Only rows that differ from the last run.")
+@click.option("--key", metavar="A,B", help="The fields that identify a row.  [default: guessed]")
 @click.option("--plan", is_flag=True, help="Print the plan as JSON, and fetch nothing.")
 @click.option("--episode", metavar="ID", hidden=True)
 @delay_option

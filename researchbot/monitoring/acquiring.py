@@ -35,7 +35,7 @@ class Job:
 def plan(session: Session, source: Source, verdict: str | None) -> Job | None:
     """The crawl that a source needs, if any. `verdict` is that of its check in this run."""
     archive, name = session.archive, source.source_hash
-    if verdict == "failed" or is_crawling(archive, name):
+    if source.extract is not None or verdict == "failed" or is_crawling(archive, name):
         return None
     state = StateFiles(archive, name).read()
     since = state.updated_at if state else _NEVER

@@ -17,6 +17,7 @@ from researchbot.monitoring.acquiring import Job, Reason
 from researchbot.monitoring.findings import MonitorReport
 from researchbot.monitoring.session import Session
 from researchbot.monitoring.summary import summarize
+from researchbot.monitoring.table_checks import TableRound, due_tables
 from researchbot.runtime.launch import run_spider
 from researchbot.sources.collection import Source, read_source
 from researchbot.sources.priority import type_rank
@@ -66,6 +67,7 @@ class Cycle:
         )
         self._session = session = checker.session
         if not session.cut_short:
+            await self._read_tables(session, checker.args)
             jobs = await self._plan(session)
             if not session.dry_run:
                 await self._share_out(jobs)
@@ -74,6 +76,20 @@ class Cycle:
         elif not session.dry_run:
             await session.deliver()
         return CycleReport(**dict(session.report), acquisitions=list(self._records.values()))
+
+    async def _read_tables(self, session: Session, given: Any) -> None:
+        tables = due_tables(session, force=given.force)
+        if given.max_sources:
+            room = max(given.max_sources - len(session.report.results), 0)
+            session.report.postponed += len(tables[room:])
+            tables = tables[:room]
+        if session.dry_run:
+            for url in (table.url for table in tables):
+                self._records[url] = Acquisition(url=url, reason="scheduled", outcome="planned")
+            return
+        reading = TableRound(self._runner, session, self._budget)
+        await reading.run(tables)
+        self._budget, self._stopped = reading.budget, reading.interrupted
 
     async def _plan(self, session: Session) -> list[Job]:
         verdicts = {r.url: r.verdict for r in session.report.results if r.verdict != "acquired"}

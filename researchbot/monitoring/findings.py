@@ -11,11 +11,25 @@ from researchbot.archive.evidence import Capture
 from researchbot.archive.judging import Judgement
 from researchbot.changes import Passage
 from researchbot.monitoring.schedule import DEGRADED_AFTER
+from researchbot.network.failures import FetchError
 from researchbot.sources.collection import Source
 
 GONE_STATUSES = (404, 410)
 _LASTING = ("gone", "selector-missing")
 _BLOCKED_STATUSES = (401, 402, 403, 406, 407, 429, 451)
+_CAUSES: dict[str, Cause] = {
+    "certificate": "certificate",
+    "timeout": "timeout",
+    "dns": "unreachable",
+    "connection": "unreachable",
+    "redirects": "unreachable",
+    "robots": "blocked",
+    "private": "blocked",
+    "login": "blocked",
+    "signed-out": "blocked",
+    "busy": "server-error",
+    "server": "server-error",
+}
 
 
 class CheckFailedError(Exception):
@@ -26,6 +40,10 @@ class CheckFailedError(Exception):
     ) -> None:
         super().__init__(reason)
         self.cause, self.reason, self.status, self.wait = cause, reason, status, wait
+
+    @classmethod
+    def of_fetch(cls, error: FetchError) -> "CheckFailedError":
+        return cls(_CAUSES.get(error.kind, "unreadable"), error.reason, wait=error.wait)
 
     @classmethod
     def of_status(cls, status: int, wait: timedelta | None) -> "CheckFailedError":

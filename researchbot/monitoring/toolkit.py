@@ -53,17 +53,22 @@ def _tool(
     return register
 
 
+def _pages(session: Session) -> list[Source]:
+    """A watched table is read for its rows by `run`, and never checked for its words."""
+    return [source for source in session.sources if source.extract is None]
+
+
 @_tool(read_only=True)
 def get_sources_pending_initial(session: Session) -> list[Source]:
     """List the active sources that have never been acquired, most pressing first."""
-    return in_order((s for s in session.sources if not s.last_content_hash), now())
+    return in_order((s for s in _pages(session) if not s.last_content_hash), now())
 
 
 @_tool(read_only=True)
 def get_sources_due_for_check(session: Session, *, force: bool = False) -> list[Source]:
     """List the acquired, active sources that are due, most pressing first."""
     moment = now()
-    acquired = (source for source in session.sources if source.last_content_hash)
+    acquired = (source for source in _pages(session) if source.last_content_hash)
     return in_order((source for source in acquired if force or is_due(source, moment)), moment)
 
 

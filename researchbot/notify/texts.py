@@ -32,6 +32,8 @@ _ADVICE: dict[Cause, str] = {
     "timeout": "The site doesn't answer in time. If it is only slow, raise `DOWNLOAD_TIMEOUT`.",
     "selector-missing": "The page has nothing that the source's `keep` selectors match. It was "
     "probably redesigned: choose new ones.",
+    "columns-missing": "The page was probably redesigned. In the source's `extract`, give `rows`, "
+    "a field's `selector` or an example, or leave the field out.",
     "unreachable": "No connection can be made. Check that the address is still right.",
     "server-error": "The site answers with an error, which only its owner can mend.",
     "unreadable": "What the site sends can't be read as a page.",

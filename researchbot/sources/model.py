@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -25,8 +25,12 @@ from researchbot.sources.conditions import Conditions, as_mapping, parse_conditi
 from researchbot.sources.frequency import checked_frequency
 from researchbot.sources.options import CrawlChoices
 from researchbot.sources.secrets import HEADER_VARIABLE, VARIABLE, Login, filled
+from researchbot.sources.table_task import as_task_keys, require_watched_fields, table_task
 from researchbot.times import as_utc
 from researchbot.urls import source_hash, typed_url
+
+if TYPE_CHECKING:
+    from researchbot.extraction import Task
 
 Moment = Annotated[datetime, BeforeValidator(spelling.moment), AfterValidator(as_utc)]
 AnyCase = BeforeValidator(spelling.choice)
@@ -67,6 +71,8 @@ class Source(CrawlChoices):
     tags: Annotated[list[str], BeforeValidator(spelling.words)] = []
     """They choose among the channels of an Apprise config file."""
     alert_when: Annotated[dict[str, Any], BeforeValidator(as_mapping)] = {}
+    extract: Annotated[dict[str, Any] | None, BeforeValidator(as_task_keys)] = None
+    """The keys of an extraction task. With them, the source is a watched table."""
 
     last_content_hash: str | None = None
     last_etag: str | None = None
@@ -111,6 +117,8 @@ class Source(CrawlChoices):
             self.aliases = [typed_url(alias) for alias in self.aliases]
             self.read_options()
             self.rules()
+            if self.extract is not None:
+                require_watched_fields(self.conditions(), self.task())
         except UsageError as error:
             raise ValueError(str(error)) from None
         except ValidationError as error:
@@ -140,6 +148,9 @@ class Source(CrawlChoices):
     def conditions(self) -> Conditions:
         return parse_conditions(self.alert_when)
 
+    def task(self) -> "Task":
+        return table_task(self.url, self.extract or {})
+
     def request_headers(self) -> dict[str, str]:
         """Return the headers with their values from the environment. Never store or log them."""
         headers = filled(self.headers, HEADER_VARIABLE, self.url)
@@ -159,7 +170,7 @@ EDITABLE = (
     *("url", "name", "status", "source_type", "update_frequency", "added_at", "crawlable"),
     *("headers", "public_only", "content", "keep", "drop", "ignore", "ignore_order"),
     *("login", "cookies_file"),
-    *("tags", "alert_when"),
+    *("tags", "alert_when", "extract"),
     *CrawlChoices.model_fields,
 )
 

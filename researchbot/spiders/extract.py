@@ -14,7 +14,7 @@ from researchbot.agents.memory.episodes import Episodes
 from researchbot.agents.memory.journal import Journal
 from researchbot.agents.memory.lessons import open_memory
 from researchbot.agents.memory.models import Choices, Outcome, Status
-from researchbot.agents.pages import Pages
+from researchbot.agents.pages import Pages, Row
 from researchbot.agents.people import People
 from researchbot.agents.policy import Policy
 from researchbot.agents.post import Post
@@ -27,6 +27,8 @@ from researchbot.extensions.appending import AppendingStorage
 from researchbot.extensions.feeds import RecordFeeds, check_feeds
 from researchbot.runtime.components import FIRST
 from researchbot.runtime.spider import BaseSpider
+from researchbot.tables.diffing import TaskDiff
+from researchbot.tables.rows import Snapshot
 
 _HEARTBEAT_SECONDS = 0.2
 _OBJECTS_PER_COLLECTION = 50_000
@@ -36,7 +38,7 @@ _ROLES = roles.Planner, roles.Navigator, roles.Extractor, roles.Verifier, roles.
 
 class ExtractSpider(BaseSpider):
     name = "extract"
-    Arguments = ExtractArguments
+    Arguments: ClassVar[type[ExtractArguments]] = ExtractArguments
     args: ExtractArguments
     custom_settings = {"INTERVENTION_TIMEOUT": 300, "REVIEW_CONFIDENCE": 0.7}
     components: ClassVar[dict[str, dict[Any, Any]]] = {
@@ -55,7 +57,7 @@ class ExtractSpider(BaseSpider):
         task = self.episodes.task(queued.id) if queued else self.args.load_task()
         choices: Choices = queued or self.args
         check_task(task, choices)
-        check_feeds(settings, task.fields)
+        check_feeds(settings, [*task.fields, "_change"] if self.args.diff else task.fields)
         timeout, review_below = map(self._number, ("INTERVENTION_TIMEOUT", "REVIEW_CONFIDENCE"))
         if choices.render:
             from researchbot.network.browser import require_browser
@@ -63,11 +65,12 @@ class ExtractSpider(BaseSpider):
             require_browser(settings)
         stored = StoredCrawl(self.archive, task.source) if task.source else None
         self.memory = open_memory(self.episodes.database, settings) if choices.memory else None
-        self._web = SpiderWeb(self, render=choices.render)
+        self._web = self.open_web(render=choices.render)
 
         self.journal = Journal(self.episodes, (queued or self.episodes.create(task, choices)).id)
         self.episode_id, self.task_key = self.journal.episode.id, self.journal.episode.task_key
         self.policy = Policy(task, self.journal, stored, self.episodes.last_run(self.task_key))
+        self._diff = TaskDiff(self.episodes, self.journal.episode, task) if self.args.diff else None
         self.pages = Pages(self.archive, self.journal.spool)
         self.post = Post(self.crawler.signals, self.journal)
         self._people = People(
@@ -91,7 +94,7 @@ class ExtractSpider(BaseSpider):
         if self.policy.stored:
             gc.set_threshold(_OBJECTS_PER_COLLECTION)
         try:
-            async for row in coordinator.run():
+            async for row in self._written(coordinator.run()):
                 yield row
         finally:
             gc.set_threshold(*thresholds)
@@ -100,6 +103,24 @@ class ExtractSpider(BaseSpider):
         if self.ran_out and (faults := wording.shortcomings(self.policy)):
             self._faults = ResearchbotError("; ".join(faults[:10]))
             self.failure = self.failure or self._faults
+
+    async def _written(self, rows: AsyncIterator[Row]) -> AsyncIterator[Row]:
+        """Every row as it comes or, with `diff`, those that differ once all are known."""
+        if self._diff is None:
+            async for row in rows:
+                yield row
+            return
+        read = [row async for row in rows]
+        if read and not self.stopping:
+            for row in self._diff.changes(self.snapshot(read)):
+                yield row
+
+    def snapshot(self, rows: list[Row]) -> Snapshot:
+        fetched = {capture.url for capture in self.episodes.captures(self.episode_id)}
+        return Snapshot(rows, wording.unread(self.policy), fetched)
+
+    def open_web(self, *, render: bool) -> SpiderWeb:
+        return SpiderWeb(self, render=render)
 
     def terms_for(self, url: str) -> dict[str, Any] | None:
         for start in self.policy.starts:
@@ -135,6 +156,9 @@ class ExtractSpider(BaseSpider):
         finished = self.ran_out and not self._people.absent and self.failure is self._faults
         outcome = await conclude(self.policy, self.post, finished=finished)
         outcome.summary = self._summary = wording.summary(self.policy, outcome.seconds)
+        if self._diff:
+            self._diff.conclude(is_written=finished)
+            self._summary[-1:-1] = self._diff.summary()
         return outcome
 
     def _status(self) -> Status:

@@ -15,6 +15,7 @@ _PARTS_OF_RUN = {
     "run-check": "researchbot.spiders.cycle.CheckingSpider",
     "run-site": "researchbot.spiders.cycle.RefreshingSpider",
     "run-page": "researchbot.spiders.cycle.PageSpider",
+    "run-table": "researchbot.spiders.table.TableSpider",
 }
 
 

@@ -1,0 +1,7 @@
+"""Tables that are read again and again: what changed in their rows, and their history.
+
+comparing   two readings of a table to the rows that differ; no I/O
+diffing     `extract --diff`, against the task's last run
+watching    a source's `extract` key: evidence, versions and reports
+history     every version of a watched table, as rows or as one CSV
+"""

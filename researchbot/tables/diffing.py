@@ -1,0 +1,64 @@
+"""`extract --diff`: only the rows that differ from the task's last run."""
+
+from researchbot.agents.memory.episodes import Episodes
+from researchbot.agents.memory.models import Episode
+from researchbot.extraction import Task
+from researchbot.store.files import write_atomic
+from researchbot.tables.comparing import Difference, EmptiedError, compare, require_whole
+from researchbot.tables.rows import Row, Snapshot, fields_of
+from researchbot.tables.storage import StoredRows, read_rows
+
+
+class Baseline(StoredRows):
+    """The rows that a task is known to have, which outlast a run that misses some."""
+
+    episode: str = ""
+    """The latest run that has been taken into account."""
+
+
+class TaskDiff:
+    """Make it before the run, as memory keeps only the rows of a task's latest."""
+
+    def __init__(self, episodes: Episodes, episode: Episode, task: Task) -> None:
+        self._task, self._episode = task, episode.id
+        self._path = episodes.archive.agents / "tables" / f"{episode.task_key}.json"
+        baseline = read_rows(Baseline, self._path) or Baseline()
+        self._old = baseline.rows
+        last = episodes.last_run(episode.task_key)
+        if last and last.outcome and last.id != baseline.episode:
+            # That run had no --diff, or was killed just as it ended.
+            snapshot = Snapshot(episodes.records(last.id), last.outcome.unread)
+            self._old = compare(self._old, snapshot, task).rows if snapshot.rows else self._old
+            self._write(self._old, last.id)
+        self._found: Difference | None = None
+
+    def changes(self, snapshot: Snapshot) -> list[Row]:
+        """The rows to write, each with `_change` and `_before`."""
+        try:
+            require_whole(self._old, snapshot, self._task)
+        except EmptiedError as error:
+            raise EmptiedError(
+                f"{error}, so nothing was compared. If the site was redesigned, mend the task; if "
+                "this is right, run it once without --diff"
+            ) from None
+        self._found = compare(self._old, snapshot, self._task)
+        return [
+            row | {"_change": kind, "_before": before and fields_of(before)}
+            for kind, row, before, _ in self._found.changes
+        ]
+
+    def conclude(self, *, is_written: bool) -> None:
+        """Move the baseline only once the changes are safe in the output."""
+        found = self._found if is_written else None
+        self._write(found.rows if found else self._old, self._episode)
+
+    def summary(self) -> list[str]:
+        if self._found is None:
+            return []
+        if not self._old:
+            return ["The task has no earlier run, so every row counts as added."]
+        by = f", by {', '.join(self._found.key)}" if self._found.key else ""
+        return [f"Since the last run{by}: {self._found.counts()}.", *self._found.warnings]
+
+    def _write(self, rows: list[Row], episode: str) -> None:
+        write_atomic(self._path, Baseline(rows=rows, episode=episode).text())

@@ -1,0 +1,101 @@
+"""Records a reading of a watched table: its pages as evidence, its version, and its report."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from researchbot.archive.evidence import Capture
+from researchbot.archive.table_pages import TablePage
+from researchbot.errors import UsageError
+from researchbot.notify.events import FieldChange, Occurrence, RowChange
+from researchbot.notify.outbox import Outbox
+from researchbot.notify.reporting import report_rows
+from researchbot.sources.collection import Source
+from researchbot.store.files import write_atomic
+from researchbot.tables.comparing import Change, Difference, compare, require_whole
+from researchbot.tables.evidence import keep_pages
+from researchbot.tables.rows import Row, Snapshot, columns_of, fields_of, is_empty
+from researchbot.tables.storage import Table, TableFiles, TableVersion
+from researchbot.times import now
+
+
+@dataclass
+class Recorded:
+    difference: Difference
+    is_first: bool
+    """The first reading is the baseline, and is not reported."""
+    pages: list[TablePage] = field(default_factory=list)
+    """Empty if nothing changed, as nothing is stored then."""
+    event: Occurrence | None = None
+
+
+def record(
+    outbox: Outbox, source: Source, snapshot: Snapshot, captures: Iterable[Capture]
+) -> Recorded:
+    """Hold the source's lock. Raises EmptiedError, and stores nothing, after a redesign.
+
+    Pages are stored first, and the version with the report, so a kill loses and doubles nothing.
+    """
+    files, task = TableFiles(outbox.archive, source.source_hash), source.task()
+    old = files.table()
+    require_whole(old.rows, snapshot, task)
+    columns = columns_of(snapshot.rows)
+    _require_columns(source, columns)
+    difference = compare(old.rows, snapshot, task)
+    recorded = Recorded(difference, is_first=not old.versions)
+    if not difference.changes and set(columns) <= set(columns_of(old.rows)):
+        return recorded
+    pages = keep_pages(outbox.archive, source, captures)
+    recorded.pages = list(pages.values())
+    contents = files.contents(*_next_version(old, difference, columns, pages))
+    if recorded.is_first or not difference.changes:
+        for path, text in contents.items():
+            write_atomic(path, text)
+    else:
+        news = [_news(change, difference) for change in difference.changes]
+        recorded.event = report_rows(outbox, source, news, contents)
+    return recorded
+
+
+def _require_columns(source: Source, columns: list[str]) -> None:
+    """A condition on a column that the table lacks could never send its alert."""
+    known = {column.casefold() for column in columns}
+    for condition in source.conditions().fields:
+        if condition.name.casefold() not in known:
+            raise UsageError(f"alert_when: {condition.name} is not a column ({', '.join(columns)})")
+
+
+def _next_version(
+    old: Table, difference: Difference, columns: list[str], pages: dict[str, TablePage]
+) -> tuple[Table, TableVersion]:
+    table = Table(versions=old.versions + 1, last_id=old.last_id)
+    version = TableVersion(
+        at=now(),
+        columns=columns,
+        removed=[change.row["_id"] for change in difference.changes if change.kind == "removed"],
+        complete=not difference.unread,
+        pages=[page.path for page in pages.values()],
+    )
+    for row, before, change in difference.known:
+        if before and not change and fields_of(row).keys() <= before.keys():
+            table.rows.append(before)
+            continue
+        table.last_id += before is None
+        table.rows.append(_stored(row, before["_id"] if before else table.last_id, pages))
+        version.rows.append(table.rows[-1] | {"_change": change and change.kind})
+    return table, version
+
+
+def _stored(row: Row, number: int, pages: dict[str, TablePage]) -> Row:
+    origin = {name: row[name] for name in ("_url", "_fetched_at")}
+    return fields_of(row) | origin | {"_stored": pages[row["_url"]].path, "_id": number}
+
+
+def _news(change: Change, difference: Difference) -> RowChange:
+    old, new = change.before or {}, {} if change.kind == "removed" else change.row
+    cells = [FieldChange(field=c, old=old.get(c), new=new.get(c)) for c in change.columns]
+    return RowChange(
+        key=difference.label(change.row),
+        change=change.kind,
+        fields=[cell for cell in cells if not (is_empty(cell.old) and is_empty(cell.new))],
+        url=change.row.get("_url"),
+    )
