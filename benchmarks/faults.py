@@ -25,6 +25,7 @@ def main() -> None:
             struck += trial.struck
             reports += trial.reports
             wrongs += len(trial.wrongs)
+            print(f"{struck.total():,} faults, {wrongs} wrong", file=sys.stderr)
             if trial.wrongs:
                 print(f"seed {seed}:", *trial.log, *trial.wrongs, sep="\n  ", flush=True)
     print(f"{struck.total():,} faults:", ", ".join(f"{n} {kind}" for kind, n in struck.items()))

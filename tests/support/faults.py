@@ -90,7 +90,7 @@ class Trial:
                 self.struck[kinds.pop()] += 1
             if self._chance.random() < 0.2:
                 self._make_commit()
-            if self._chance.random() < 0.15:
+            if self._chance.random() < 0.1:
                 self._calm_run()
         self._calm_run()
         self._audit()
@@ -149,6 +149,8 @@ class Trial:
         end = self._command(
             "run", fault=kind, at_write=chance.randint(1, chance.choice(self._writes))
         )
+        if not end["struck"]:
+            self._require_all_told(end)
         if end["code"]:
             self._cut_short.update(range(sent, len(self._hook.posts)))
         return end["struck"] and bool(end["code"])
@@ -172,8 +174,11 @@ class Trial:
         return end
 
     def _calm_run(self):
-        """After it, each channel's last word on every page must be what the page says."""
-        if "paused" in self._command("run")["output"]:
+        self._require_all_told(self._command("run"))
+
+    def _require_all_told(self, end):
+        """After a run that met no fault, each channel's last word on a page is what it says."""
+        if "paused" in end["output"]:
             self._command("run")  # The first only ended a pass that had read some pages before.
         for channel, texts in (("GitHub", self._on_github()), ("alerts", self._hook.texts)):
             heard = _heard(texts)

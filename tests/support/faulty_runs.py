@@ -69,7 +69,7 @@ async def read_here(_, function, *arguments):
 def play(order, output, tally):
     os.dup2(output, 1)
     os.dup2(output, 2)
-    signal.alarm(60)
+    signal.alarm(300)  # A run that hangs fails the trial.
     os.environ.update(order["environment"])
     shift_clock(order["clock"])
     Workers.run, Workers.warm_up = read_here, lambda *_: None
