@@ -59,7 +59,8 @@ class Server:
 
 def scrapy(archive: Archive, *arguments: str) -> tuple[float, float, float]:
     """Seconds, CPU seconds and peak megabytes."""
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("GITHUB_", "REDIS_"))}
+    ambient = ("GITHUB_", "REDIS_", "RESEARCHBOT_")
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(ambient)}
     environment |= {"RESEARCHBOT_DATA": str(archive.root), "no_proxy": "*"}
     started = time.monotonic()
     process = subprocess.Popen(

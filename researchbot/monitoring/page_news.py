@@ -3,7 +3,6 @@
 from researchbot.archive.checks import Checks, Versions
 from researchbot.archive.evidence import sha256
 from researchbot.monitoring.findings import Finding
-from researchbot.monitoring.probe import QUIET_DAYS
 from researchbot.monitoring.session import Session
 from researchbot.notify import texts
 from researchbot.notify.events import EventKind, Occurrence, PageChange, digest
@@ -22,9 +21,9 @@ def report(session: Session, finding: Finding) -> str | None:
     notice = Notice(event=event)
     is_return = check.verdict == "reverted"
     if event.muted:
-        finding.notes.append("meets no condition of alert_when")
+        check.reason = "it met no condition of alert_when"
     elif is_return and watch.change_issue and outbox.get(watch.change_issue):
-        notice.comment, event.issue = texts.reverted(name, update, QUIET_DAYS), watch.change_issue
+        notice.comment, event.issue = texts.reverted(name, update), watch.change_issue
         finding.notes.append(f"commented on {outbox.path(event.issue)}")
     else:
         notice.issue = texts.content_update(source, name, update)
@@ -32,7 +31,7 @@ def report(session: Session, finding: Finding) -> str | None:
         finding.notes.append(f"filed {outbox.path(event.issue)}")
     watch.reverted_at = check.at if notice.comment else None
     watch.baseline, watch.previous = check.version, update.before
-    watch.change_issue, watch.flapping, watch.crawl_is_behind = event.issue, False, True
+    watch.change_issue, watch.crawl_is_behind = event.issue, True
     unnoted = [*watch.unnoted_issues, event.issue or name]
     watch.unnoted_issues = [*dict.fromkeys(unnoted)][-MAX_UNNOTED:]
     watch.reports += 1

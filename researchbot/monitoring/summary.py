@@ -36,6 +36,8 @@ def _line(result: Result) -> str:
     details = [f"{result.cause}: {result.reason}"] if result.cause else []
     if result.verdict in _QUIET and not result.notes:
         details = sorted({noise.reason for noise in result.noise}) or [f"by {result.method}"]
+    elif result.reason and not (result.cause or result.notes):
+        details = [result.reason]
     said = "; ".join(details + result.notes)
     return f"{result.verdict:9} {result.url}" + (f" ({said})" if said else "")
 

@@ -42,7 +42,7 @@ def compose(events: list[Occurrence], room: int) -> Alert:
         if len("\n\n".join(parts)) <= room:
             break
     else:
-        parts = _as_many_as_fit(parts, [_brief(event) for event in events], room)
+        parts = _as_many_as_fit(events, room)
     title = quoting.harmless(quoting.clip(_title(events), MAX_TITLE))
     is_problem = any(event.kind in ("access-problem", "outage") for event in events)
     return Alert(title, "\n\n".join(parts), is_problem)
@@ -107,19 +107,24 @@ def _link(event: Occurrence) -> list[str]:
     return [quoting.harmless_url(event.source_url)] if event.source_url else []
 
 
-def _as_many_as_fit(parts: list[str], briefs: list[str], room: int) -> list[str]:
-    """Name as many events as there is room for, and give the words of the first ones."""
+def _as_many_as_fit(events: list[Occurrence], room: int) -> list[str]:
+    """Give the words of the first events in half the room or more, and name others in the rest."""
     rest = "… and {:,} more; see `researchbot changes`."
     room -= len(rest) + 10
+    events = sorted(events, key=lambda event: event.kind in CHANGE_KINDS)  # Problems come first.
+    briefs = [_brief(event) for event in events]
+    for_names = sum(len(brief) + 2 for brief in briefs)
     kept: list[str] = []
-    for brief in briefs:
-        if kept and len(brief) + 2 > room:
-            return [*kept, rest.format(len(briefs) - len(kept))]
-        kept.append(brief)
-        room -= len(brief) + 2
-    for index, part in enumerate(parts):
-        if (extra := len(part) - len(kept[index])) <= room:
-            kept[index], room = part, room - extra
+    left = room
+    for event, brief in zip(events, briefs, strict=True):
+        for_names -= len(brief) + 2
+        part = _part(event, _AMOUNTS[-1])
+        if len(part) + 2 > left - (min(for_names, room // 2) if kept else 0):
+            part = brief
+        if kept and len(part) + 2 > left:
+            return [*kept, rest.format(len(events) - len(kept))]
+        kept.append(part)
+        left -= len(part) + 2
     return kept
 
 

@@ -107,11 +107,12 @@ def content_update(source: Source, event: str, update: PageUpdate) -> Issue:
     return issue
 
 
-def reverted(event: str, update: PageUpdate, quiet_days: int) -> Comment:
+def reverted(event: str, update: PageUpdate) -> Comment:
     return comment(
         event,
-        f"On {show_time(update.check.at)} the page was back at its previous version. Flips "
-        f"between the two are only logged for the next {quiet_days} days.",
+        f"On {show_time(update.check.at)} the page was back at its previous version. Further "
+        "flips between the two are only logged, unless they touch a price or a table, or one form "
+        "stays.",
         *_changes(update.comparison),
         f"The response is in {quoting.code(update.check.version or '')}.",
     )

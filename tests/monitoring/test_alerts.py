@@ -122,6 +122,7 @@ async def test_a_change_that_meets_no_condition_is_only_listed(watched, hook, cl
     await watched.acquire("Fee 10. Sold out", alert_when={"added": "in stock"})
     for text in ("10. In stock", "12. In stock", "12. Sold out", "12. In stock"):
         await watched.check(f"Fee {text}", RESEARCHBOT_NOTIFY=hook.url)
+        assert bool(watched.spider.summary()) == (watched.results[0].issue is not None)
     assert [one["muted"] for one in changes(cli)] == [False, True, True, False]
     assert (len(hook.posts), len(watched.issues)) == (2, 2)
 

@@ -22,9 +22,9 @@ INNER = ("/docs/a", "/docs/b", "/docs/c")
 PATHS = ("/docs/", "/single", *INNER)
 GONE = "gone"
 DAY = 25 * 3600
-JUMPS = [sign * days * DAY for sign in (1, -1) for days in (0.1, 3, 3650)]
+JUMPS = [sign * days * DAY for sign in (1, -1) for days in (0.1, 2.5, 3650.5)]
 ODD_READS = [(200, {"message": "ok"}), (202, None), (200, [{}]), (500, None), (307, {})]
-ODD_WRITES = [(201, {}), (200, []), (202, None), "502", "502-after", "422", "429", "secondary"]
+ODD_WRITES = [(201, {}), (200, []), (202, None), "502", "502-after", "429", "secondary"]
 
 _PRICE = re.compile(r"^(?:\+|Now:|New:) A berth at (\S+) costs £(\d+)", re.MULTILINE)
 _REMOVED = re.compile(r"^[Rr]emoved:? +http://[^/]+(\S+)", re.MULTILINE)

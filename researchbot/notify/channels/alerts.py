@@ -131,7 +131,7 @@ def _untold(events: list[Occurrence], told: Told) -> list[Occurrence]:
         if not told.has(mark):
             repeated = set(told.repeated(mark))
             told.add(mark)
-            if not repeated or repeated != set(event.states()):
+            if not repeated or repeated != set(mark.states):
                 news.append(event.without(repeated))
     return news
 

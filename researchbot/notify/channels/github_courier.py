@@ -6,6 +6,7 @@ a marker, and what GitHub already has is listed before anything is created.
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from researchbot.notify import texts
 from researchbot.notify.channels import DeliveryReport
@@ -86,11 +87,22 @@ class Courier:
             if _last_marker(body) not in (issue.identity, issue.marker):
                 continue
             there = marks_in(body)
-            if not (marks and there) or there[0] == marks[0]:
+            if marks and there[:1] == marks[:1]:
+                self._send_additions(issue, remote)
+                return remote
+            if not (marks and there):
                 if issue.identity in body and _count_markers(issue.body) > _count_markers(body):
                     self._api.edit(remote.number, "body", issue.body)  # It was extended since.
                 return remote
         return self._holder(marks)
+
+    def _send_additions(self, issue: Issue, remote: RemoteIssue) -> None:
+        """What the issue's body has gained since GitHub got it becomes a comment."""
+        for previous, mark in pairwise(marks_in(issue.body)):
+            if str(mark) not in (remote.body or ""):
+                part = issue.body.partition(str(previous))[2].partition(str(mark))[0]
+                text = _MARKER.sub("", part).strip()
+                self._comment(remote.number, texts.comment(mark.event, text, str(mark)))
 
     def _create(self, issue: Issue) -> RemoteIssue:
         body = self._news_in(issue.body)
@@ -138,9 +150,13 @@ class Courier:
         issues = [remote for remote in self._issues if source in (remote.body or "")]
         posts = [(remote.created_at or "", remote.body, remote) for remote in issues]
         for remote in issues[-THREADS_READ:]:
-            if remote.comments != 0 or remote.number in self._threads:
-                thread = self._thread(remote.number)
-                posts += [(c.created_at or remote.created_at or "", c.body, remote) for c in thread]
+            if remote.comments != 0:
+                self._thread(remote.number)
+        for remote in self._issues:
+            thread = self._threads.get(remote.number, [])
+            posts += [
+                (one.created_at or remote.created_at or "", one.body, remote) for one in thread
+            ]
         posts.sort(key=lambda post: (post[0], post[2].number))
         return [(one, remote) for _, body, remote in posts for one in marks_in(body or "")]
 
