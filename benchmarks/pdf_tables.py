@@ -4,7 +4,7 @@
 
 FOLDER holds NAME.pdf and NAME.json, a list of the true grids. SCORER is a Python file
 with `table_score(truth, found)`. A third of the documents, chosen by a hash of their names, is set
-aside: it is scored, but never listed.
+aside: it is scored, but never listed. liteparse comes with the `ocr` extra.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import hashlib
 import json
 import runpy
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import mean
 
@@ -30,6 +31,11 @@ def ours(body: bytes) -> str:
 
 def liteparse(body: bytes) -> str:
     return LiteParse(ocr_enabled=False, output_format="markdown", quiet=True).parse(body).text
+
+
+def timed(read: Callable[[bytes], str], body: bytes) -> tuple[str, float]:
+    start = time.process_time()
+    return read(body), time.process_time() - start
 
 
 def tables_in(markdown: str) -> list[Grid]:
@@ -53,12 +59,14 @@ def main() -> None:
     aside = len(files) // 3
     bodies = [file.read_bytes() for file in files]
     truths = [json.loads(file.with_suffix(".json").read_bytes()) for file in files]
-    for read in (liteparse, ours):
+    readers = (liteparse, ours)
+    for read in readers:
         read(bodies[0])  # Loads the libraries.
-        start = time.process_time()
-        texts = list(map(read, bodies))
-        seconds = time.process_time() - start
-        scores = list(map(table_score, truths, map(tables_in, texts)))
+    # They take turns, so that a busy machine slows both alike.
+    turns = [[timed(read, body) for read in readers] for body in bodies]
+    for read, results in zip(readers, zip(*turns, strict=True), strict=True):
+        seconds = sum(spent for _, spent in results)
+        scores = list(map(table_score, truths, (tables_in(text) for text, _ in results)))
         print(
             f"{read.__name__:10} all {mean(scores):.3f}  tuned on {mean(scores[aside:]):.3f}"
             f"  set aside {mean(scores[:aside]):.3f}  CPU {seconds:.2f} s"

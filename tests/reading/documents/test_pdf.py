@@ -56,6 +56,16 @@ def test_a_table_between_sentences(read_pdf, ruled):
     assert (crane.cells, crane.columns, crane.row) == (tuple(FEES[2]), tuple(FEES[0]), 3)
 
 
+def test_stripes_are_rows_of_one_table(read_pdf):
+    cells = (f"{50 + 120 * column} {top} 120 18 re f " for column in range(3) for top in (682, 646))
+    assert FEES_TABLE in read_pdf(f"0.9 g {''.join(cells)} 0 g {table(FEES, ruled=False)}").markdown
+
+
+def test_cells_of_prose_are_no_columns_of_a_page(read_pdf):
+    drawing = "".join(lines(50, y, *OATS) + lines(310, y, *RYE) for y in range(100, 300, 50))
+    assert texts(read_pdf(drawing)) == [f"{' '.join(OATS)} | {' '.join(RYE)}"] * 4
+
+
 def test_a_sideways_page_reads_the_same(read_pdf):
     assert FEES_TABLE in read_pdf(f"0 1 -1 0 800 0 cm {table(FEES, 300)}").markdown
 

@@ -1,15 +1,16 @@
 """The lines of a table without rules, sorted into columns and rows."""
 
 from itertools import pairwise
-from statistics import median
 
 from researchbot.reading.documents.pdf.geometry import (
+    BLANK_STRIP,
     Cell,
     PdfWord,
     Phrase,
     Ruling,
     is_figure,
     phrase_of,
+    stanzas,
 )
 
 MAX_HEADER_LINES = 8
@@ -51,17 +52,25 @@ def _header_length(lines: list[Line], ruled: list[bool]) -> int:
     reach = min(line[0].left for line in lines) + 4 * lines[0][0].size
     top = range(1, min(MAX_HEADER_LINES + 1, len(lines) - 1))
     at_edge = int(lines[0][0].left <= reach)
+    if at_edge and _has_values(lines[0]) and not any(ruled[2:4]):
+        return 1
     for index in (index for index in top if lines[index][0].left <= reach):
         line = lines[index]
         if ruled[index] and at_edge <= 3:
             return index
         is_last_heading = not at_edge and index + 1 in top and ruled[index + 1]
         is_label = len(line) == 1 and not any(ruled[index : MAX_HEADER_LINES + 1])
-        has_values = 0 < len(line) - 1 <= 2 * sum(is_figure(phrase.text) for phrase in line[1:])
-        if at_edge <= 1 and not is_last_heading and (is_label or has_values):
+        if at_edge <= 1 and not is_last_heading and (is_label or _has_values(line)):
             return index
         at_edge += 1
-    return 1
+    first = stanzas([phrase for line in lines for phrase in line])[0]
+    wrapped = [line for line in lines[1 : top.stop] if line[0] in first]
+    is_one_row = len(wrapped) < len(top) and all(line[0].text[0].islower() for line in wrapped)
+    return 1 + len(wrapped) if is_one_row else 1
+
+
+def _has_values(line: Line) -> bool:
+    return 0 < len(line) - 1 <= 2 * sum(is_figure(phrase.text) for phrase in line[1:])
 
 
 def _columns(body: list[Line], head: list[Line]) -> list[Span]:
@@ -164,14 +173,10 @@ def _header(lines: list[list[Cell]]) -> list[list[Cell]]:
 
 
 def _body(placed: list[list[Cell]], lines: list[Line], ruled: list[bool]) -> list[list[Cell]]:
-    steps = [lower[0].bottom - upper[0].bottom for upper, lower in pairwise(lines)]
-    whole = [bool(cells[0]) and any(cells[1:]) for cells in placed]
-    row_steps = [step for step, is_whole in zip(steps, whole[1:], strict=True) if is_whole]
-    usual = median(row_steps) if row_steps else 0.0
-    has_rules = sum(ruled[1:]) >= max(2, 0.6 * (sum(whole) - 1))
     rows = [placed[0]]
-    for cells, step, is_ruled in zip(placed[1:], steps, ruled[1:], strict=True):
-        is_close = has_rules or step < 0.85 * usual
+    for cells, is_ruled, is_close in zip(
+        placed[1:], ruled[1:], _closeness(placed, lines, ruled), strict=True
+    ):
         if is_ruled or not _goes_on(rows[-1], cells, is_close):
             rows.append(cells)
             continue
@@ -181,10 +186,29 @@ def _body(placed: list[list[Cell]], lines: list[Line], ruled: list[bool]) -> lis
     return rows
 
 
-def _goes_on(row: list[Cell], line: list[Cell], is_close: bool) -> bool:
+def _closeness(placed: list[list[Cell]], lines: list[Line], ruled: list[bool]) -> list[bool | None]:
+    """For each line but the first: is it in the row above? None if rules and spacing don't say."""
+    is_whole = [bool(cells[0]) and any(cells[1:]) for cells in placed]
+    labelled = [cells for cells, whole in zip(placed, is_whole, strict=True) if whole]
+    count = sum(not cells[0][0].text[0].islower() for cells in labelled)
+    # Rules or wide gaps part the rows only if there are nearly as many of them as of labels.
+    starts = max(2, 0.6 * ((count or len(labelled)) - 1))
+    if sum(ruled[1:]) >= starts:
+        return [True] * (len(lines) - 1)
+    gaps = [
+        (min(one.top for one in lower) - max(one.bottom for one in upper)) / lower[0].size
+        for upper, lower in pairwise(lines)
+    ]
+    tight = max(min(gaps, default=0), 0) + BLANK_STRIP * 0.7
+    if starts <= sum(gap > tight for gap in gaps):
+        return [gap <= tight for gap in gaps]
+    return [None] * len(gaps)
+
+
+def _goes_on(row: list[Cell], line: list[Cell], is_close: bool | None) -> bool:
     """Tell whether a line is the rest of the row above."""
     both = [(old, new) for old, new in zip(row, line, strict=True) if old and new]
-    if any(_is_figure(old) and _is_figure(new) for old, new in both):
+    if is_close is False or any(_is_figure(old) and _is_figure(new) for old, new in both):
         return False
     if not line[0]:
         return True

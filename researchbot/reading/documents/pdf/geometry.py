@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 PHRASE_GAP = 0.55
 """A space wider than this share of the text's height may lie between two cells."""
+
+BLANK_STRIP = 0.35
+"""Lines further apart than this share of their height are not of one cell."""
 
 _FIGURE = re.compile(r"\W{0,3}\d[\d\W]*[^\W\d]{0,2}\W{0,3}|[-–—−.…*†‡#]{1,3}")
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -56,6 +59,7 @@ class Phrase(Area):
         return " ".join([word.text for word in self.words])
 
 
+T = TypeVar("T", bound=Area)
 Cell = list[PdfWord]
 """A merged cell is one list that stands at each of its positions."""
 
@@ -100,7 +104,7 @@ def lines_of(words: Iterable[PdfWord]) -> list[list[PdfWord]]:
     level = reach = 0.0
     for word in sorted(words, key=_MIDDLE):
         half = (word.bottom - word.top) / 2
-        if not lines or word.y - level > (half if half < reach else reach) * 1.1:
+        if not lines or word.y - level > (half if half < reach else reach) * 1.25:
             lines.append([word])
             level, reach = word.y, half
         else:
@@ -122,6 +126,19 @@ def phrases_of(line: list[PdfWord], gap: float = PHRASE_GAP) -> list[Phrase]:
         last = word
     phrases.append(phrase_of(line[start:]))
     return phrases
+
+
+def stanzas(areas: Sequence[T]) -> list[list[T]]:
+    """Group words or phrases, from the top down, by the blank strips that run across them all."""
+    groups: list[list[T]] = []
+    bottom = 0.0
+    for area in sorted(areas, key=attrgetter("top")):
+        if not groups or area.top - bottom > BLANK_STRIP * area.height:
+            groups.append([])
+            bottom = area.bottom
+        groups[-1].append(area)
+        bottom = max(bottom, area.bottom)
+    return groups
 
 
 def is_figure(text: str) -> bool:

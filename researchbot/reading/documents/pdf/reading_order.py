@@ -9,8 +9,10 @@ from researchbot.reading.documents.pdf.geometry import (
     Area,
     Phrase,
     Ruling,
+    bounds,
     is_figure,
     is_right_to_left,
+    stanzas,
 )
 
 MIN_LINES = 3
@@ -47,7 +49,7 @@ def _best_cut(parts: list[Area], level: list[Ruling]) -> tuple[float, float, flo
         for band in _bands(parts, level, gutter):
             left = [part for part in band if part.left < gutter]
             right = [part for part in band if part.left >= gutter]
-            if len(band) > most and left and right and _are_columns(left, right):
+            if len(band) > most and left and right and _are_columns(left, right, level):
                 top = _top(left, right)
                 best, most = (gutter, top, max(part.bottom for part in band)), len(band)
     return best
@@ -88,8 +90,10 @@ def _top(left: list[Area], right: list[Area]) -> float:
     return first.top if len(alone) == 1 else min(part.top for part in (first, *right))
 
 
-def _are_columns(left: list[Area], right: list[Area]) -> bool:
+def _are_columns(left: list[Area], right: list[Area], level: list[Ruling]) -> bool:
     """One side is prose, and the other is too wide to be just the labels of its paragraphs."""
+    if _are_rows(left, right, level):
+        return False
     for one, other in ((left, right), (right, left)):
         if not (lines := _prose_lines(one)):
             continue
@@ -101,6 +105,21 @@ def _are_columns(left: list[Area], right: list[Area]) -> bool:
         if any(not isinstance(part, Phrase) for part in other):
             return True
     return False
+
+
+def _are_rows(left: list[Area], right: list[Area], level: list[Ruling]) -> bool:
+    """Cells of prose are a few lines between two rules, or break off together again and again."""
+    start, top, end, bottom = bounds(left + right)
+    line = min(part.height for part in left + right)
+    across = [one.at for one in level if one.start < start + line and one.end > end - line]
+    is_ruled = [any(abs(at - edge) < 1.5 * line for at in across) for edge in (top, bottom)]
+    if all(is_ruled) and bottom - top < 12 * line:
+        return True
+    own = set(left)
+    groups = stanzas(left + right)
+    shared = [group for group in groups if 0 < len(own.intersection(group)) < len(group)]
+    wrapped = sum(bounds(group)[3] - bounds(group)[1] > 1.8 * line for group in shared)
+    return len(shared) > MIN_LINES and 2 * wrapped > len(groups)
 
 
 def _are_labels(parts: list[Area], lines: list[Phrase]) -> bool:

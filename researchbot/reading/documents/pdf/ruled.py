@@ -13,6 +13,7 @@ from researchbot.reading.documents.pdf.geometry import (
     is_figure,
     lines_of,
     phrases_of,
+    stanzas,
 )
 from researchbot.reading.documents.pdf.rulings import SNAP, frames
 
@@ -58,6 +59,10 @@ def _table(words: list[PdfWord], across: list[Ruling], down: list[Ruling]) -> Pd
         return None
     if sum(len(_distinct(row)) > 1 for row in rows) < min(2, len(rows)):
         return None
+    if len(rows) < 3 and _goes_on_unruled(words, frame, xs):
+        return None
+    if len(rows) < 3:
+        rows = rows[:-1] + _spaced_rows(rows[-1])
     head = rows[:1] if len(rows) > 1 else []
     rows = head + [line for row in rows[len(head) :] for line in _undrawn_rows(row)]
     top = min(word.top for cell in filled for word in cell)
@@ -141,6 +146,26 @@ def _has_undrawn_columns(cells: list[Cell]) -> bool:
         len(one) > 1 and len(one[0].text) > 1 and is_figure(one[-1].text) for one in parted
     )
     return crowded > max(2, 0.2 * len(lines))
+
+
+def _goes_on_unruled(words: list[PdfWord], frame: Area, xs: list[float]) -> bool:
+    """A shaded header or stripe is only part of a table: text beside it keeps to its columns."""
+    inside = [word for word in words if frame.left < word.x < frame.right]
+    above = [word for word in inside if 0 < frame.top - word.y < 3 * word.height]
+    below = [word for word in inside if 0 < word.y - frame.bottom < 3 * word.height]
+    for line in lines_of(above) + lines_of(below):
+        spans = [(bisect(xs, one.left), bisect(xs, one.right)) for one in phrases_of(line)]
+        if all(start == end for start, end in spans) and spans[-1][0] > 1:
+            return True
+    return False
+
+
+def _spaced_rows(row: list[Cell]) -> Grid:
+    """Split a table's whole body, if it has upright lines only, where blank strips cross it."""
+    groups = [set(group) for group in stanzas([word for cell in row for word in cell])]
+    rows = [[[word for word in cell if word in group] for cell in row] for group in groups]
+    whole = sum(bool(line[0]) and any(line[1:]) for line in rows)
+    return rows if whole >= max(3, 0.7 * len(rows)) else [row]
 
 
 def _undrawn_rows(row: list[Cell]) -> Grid:

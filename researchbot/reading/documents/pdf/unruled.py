@@ -22,6 +22,7 @@ CELL_GAP = 0.9
 """A line is taken for a row if it has a space of this many text heights."""
 MAX_LOOSE_LINES = 4
 """The most lines with one cell, such as subheadings, that may stand between two rows."""
+MAX_WRAPPED_LINES = 15
 MAX_ROW_GAP = 2.5
 
 MARKER = re.compile(r"[^\w\s]|o|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-zA-Z]|[ivx]{1,4})[.)]|\[\w+\]")
@@ -66,7 +67,7 @@ def _runs(lines: list[Line]) -> Iterator[tuple[int, int]]:
     """Yield the first and last index of each series of rows."""
     run: list[int] = []
     for index, line in enumerate(lines):
-        is_row = _is_row(line)
+        is_row = _is_row(line) or bool(run and _lines_up(line, lines[run[-1]]))
         if run and _ends_run(lines, run, index, is_row):
             if len(run) > 1:
                 yield run[0], run[-1]
@@ -77,13 +78,20 @@ def _runs(lines: list[Line]) -> Iterator[tuple[int, int]]:
         yield run[0], run[-1]
 
 
+def _lines_up(line: Line, row: Line) -> bool:
+    """Full cells leave little space between them, but start where those above do."""
+    return any(abs(one.left - above.left) < 1 for one in line[1:] for above in row[1:])
+
+
 def _ends_run(lines: list[Line], run: list[int], index: int, is_row: bool) -> bool:
     line = lines[index]
     if _gap(lines[index - 1], line) > MAX_ROW_GAP:
         return True
     if is_row:
         return False
-    return index - run[-1] > MAX_LOOSE_LINES or _runs_across(line, lines[run[-1]])
+    is_wrapped = index - run[-1] < MAX_WRAPPED_LINES and line[0].left > lines[run[0]][0].right
+    is_far = index - run[-1] > MAX_LOOSE_LINES and not is_wrapped
+    return is_far or _runs_across(line, lines[run[-1]])
 
 
 def _gap(upper: Line, lower: Line) -> float:
@@ -132,8 +140,10 @@ def _is_table(rows: list[list[Cell]]) -> bool:
     if whole < 2:
         return False
     width, words = len(rows[0]), [word for row in rows for cell in row for word in cell]
-    if is_fixed_width(words) and sum(is_figure(word.text) for word in words) < whole - 1:
+    if is_fixed_width(words) and sum(is_figure(word.text) for word in words) < 0.3 * len(words):
         return False  # Code lines up too.
+    if rows[0][0] and rows[0][0][0].text == "•":
+        return False  # So do the wide spaces of a justified list item.
     if sum(filled) < 0.7 * len(rows) * width and any(map(_is_axis, zip(*rows, strict=True))):
         return False
     if whole < 3 and (width < 3 or min(filled) < width - 1):
