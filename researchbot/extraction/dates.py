@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from dateutil import parser
@@ -84,11 +85,17 @@ def read_date(text: str, document: Document | None = None) -> tuple[str, float] 
     written = _LAST_DAY.sub("", match[0]) if match["named"] else match[0]
     if match["iso"] or match["numeric"]:
         written = written.replace(" ", "")
+    date = _parsed(written, day_first)
+    return (date[: 7 if match["month"] else 10], certainty) if date else None
+
+
+# The rows of a long list have the same few dates again and again.
+@lru_cache(maxsize=10_000)
+def _parsed(written: str, day_first: bool) -> str | None:
     try:
-        found = parser.parse(written, dayfirst=day_first, default=_FIRST_OF_MONTH)
+        return parser.parse(written, dayfirst=day_first, default=_FIRST_OF_MONTH).date().isoformat()
     except (ValueError, OverflowError):
         return None
-    return found.date().isoformat()[: 7 if match["month"] else 10], certainty
 
 
 def date_span(text: str) -> tuple[int, int] | None:

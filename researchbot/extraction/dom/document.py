@@ -2,7 +2,8 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -27,6 +28,18 @@ _OTHER_THINGS = phrase_pattern("related")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\ufeff\u00ad"))
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Thousands of new objects, none of them garbage, would set off many collections."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
 class Document:
     """A parsed page. Make one with `parse_document`, and use it for every call on that page."""
 
@@ -37,14 +50,8 @@ class Document:
         assert tree.root is not None
         self.root = Element(tree.root, "html", None, 0)
         self.elements = [self.root]
-        # Thousands of new objects, none of them garbage, would set off many collections.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
+        with collector_paused():
             self._read()
-        finally:
-            if was_collecting:
-                gc.enable()
 
     def __del__(self) -> None:
         # Parents and children refer to each other, and would keep the DOM until a full collection.

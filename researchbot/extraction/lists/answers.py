@@ -10,7 +10,8 @@ from researchbot.extraction.lists.matching import Pick
 from researchbot.extraction.lists.meaning import Wish
 from researchbot.extraction.lists.model import Cell, Column, Listing, Row
 from researchbot.extraction.lists.typed import read_cell
-from researchbot.extraction.models import Alternative, Answer, Candidate, Method, Options, Rule
+from researchbot.extraction.models import Alternative, Answer, Candidate, Method, Options
+from researchbot.extraction.money.currencies import CURRENCY
 from researchbot.extraction.several import values_with
 from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.values import Value, read_value
@@ -116,9 +117,23 @@ def _rejected(
 
 
 def row_answers(
-    document: Document, listing: Listing, wish: Wish, rules: list[Rule], options: Options
+    document: Document, listing: Listing, wish: Wish, pick: Pick | None, options: Options
 ) -> list[Answer]:
     """Each row read as a small page, by a selector or by the tools that weigh amounts."""
-    questions = questions_for({wish.spec.name: wish.spec}, rules)
-    regions = (Region(document, r.roots, r.start, r.end, listing.name) for r in listing.rows)
-    return [answer_all(region, questions, options)[wish.spec.name].answer for region in regions]
+    name = wish.spec.name
+    questions = questions_for({name: wish.spec}, ())
+    is_price = pick is not None and wish.target.concept.id == "price"
+    known = column_answers(document, listing, wish, pick) if pick and is_price else []
+    answers = []
+    for number, row in enumerate(listing.rows):
+        if known and known[number].value and _has_one_amount(document, row):
+            answers.append(known[number])
+        else:
+            region = Region(document, row.roots, row.start, row.end, listing.name)
+            answers.append(answer_all(region, questions, options)[name].answer)
+    return answers
+
+
+def _has_one_amount(document: Document, row: Row) -> bool:
+    """Whether there is nothing to weigh."""
+    return len(CURRENCY.findall(document.join(row.start, row.end))) == 1

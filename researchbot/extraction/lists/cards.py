@@ -12,7 +12,7 @@ from researchbot.extraction.lists.attributes import attribute_columns
 from researchbot.extraction.lists.kinds import DIGIT
 from researchbot.extraction.lists.model import Cell, Column, Listing, Row, sample
 from researchbot.extraction.lists.parts import DENSE, divide, leaves
-from researchbot.extraction.lists.places import classes, shown_texts, step
+from researchbot.extraction.lists.places import classes, first_link, leads_up, shown_texts, step
 from researchbot.extraction.lists.runs import parted_runs, runs_from
 from researchbot.extraction.lists.sections import section_columns
 from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, OTHERS, traits
@@ -36,6 +36,8 @@ def card_listings(document: Document, skipped: Sequence[Element] = ()) -> Iterat
     met = set()
     for name, rows in found:
         kept = _alike(rows)
+        if kept and kept[0].end - kept[0].start == 1:
+            kept = kept[leads_up(document, first_link(kept[0].roots[0].walk())) :]
         spans = tuple((row.start, row.end) for row in kept)
         if len(kept) > 1 and spans not in met:
             met.add(spans)
@@ -92,7 +94,7 @@ def _groups(document: Document, skipped: set[Element]) -> Iterator[Group]:
     groups: defaultdict[tuple[object, ...], list[Element]] = defaultdict(list)
     for element in document.elements:
         parent = element.parent
-        if parent not in way_to or parent is None or element in skipped:
+        if parent not in way_to or parent is None or element in skipped or parent.tag == "pre":
             continue
         way = ways.setdefault((way_to[parent], element.tag), len(ways) + 1)
         # Old pages leave <font> and its like open at random.

@@ -1,12 +1,11 @@
 """An example row names columns. The list itself is found as it is without one."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from researchbot.extraction.dom.document import Document
+from researchbot.extraction.dom.document import Document, collector_paused
 from researchbot.extraction.lists.choosing import listings_of
 from researchbot.extraction.lists.meaning import Evidence, Wish
 from researchbot.extraction.lists.model import Cell, Column, Listing
@@ -38,6 +37,7 @@ class _Find:
 Finds = dict[Wish, list[_Find]]
 
 
+@collector_paused()
 def rules_from_example(
     document: Document,
     values: Mapping[str, str],
@@ -89,16 +89,19 @@ def _holding(
 
 def _best_row(document: Document, listing: Listing, wanted: dict[Wish, str]) -> Finds:
     by_row: dict[int, Finds] = {}
-    merits: Counter[int] = Counter()
-    for wish, value in wanted.items():
-        test = _Test(document, wish, value)
-        for column in listing.columns:
-            for number, cell in enumerate(column.cells):
-                if cell and (find := test.find(column, cell)):
-                    by_row.setdefault(number, {}).setdefault(wish, []).append(find)
-    for number, finds in by_row.items():
-        merits[number] = sum(3 + any(find.is_whole for find in own) for own in finds.values())
-    return by_row[merits.most_common(1)[0][0]] if by_row else {}
+    # Texts are quick to compare, and leave few rows in which to read dates and amounts.
+    for wish in sorted(wanted, key=lambda wish: wish.target.type != "text"):
+        test = _Test(document, wish, wanted[wish])
+        is_narrowed = by_row and wish.target.type != "text"
+        for number in list(by_row) if is_narrowed else range(len(listing.rows)):
+            cells = ((column, column.cells[number]) for column in listing.columns)
+            if finds := [find for col, cell in cells if cell and (find := test.find(col, cell))]:
+                by_row.setdefault(number, {})[wish] = finds
+
+    def merit(number: int) -> tuple[int, int]:
+        return sum(3 + any(f.is_whole for f in own) for own in by_row[number].values()), -number
+
+    return by_row[max(by_row, key=merit)] if by_row else {}
 
 
 class _Test:
@@ -110,7 +113,7 @@ class _Test:
         typed = read_value(value, wish.target.type, document, machine=True)
         self._key = value_key(typed.text if typed else value, wish.target.type)
         self._inside = re.compile(rf"(?<!\w){re.escape(value)}(?!\w|[.,]\d)", re.IGNORECASE)
-        self._known: dict[tuple[Column, str], bool] = {}
+        self._opening = name_key(value)[:12]
 
     def find(self, column: Column, cell: Cell) -> _Find | None:
         if self._gives(column, cell):
@@ -123,13 +126,12 @@ class _Test:
 
     def _gives(self, column: Column, cell: Cell) -> bool:
         type_ = self._target.type
-        if type_ == "text" and len(cell.text) > 2 * len(self._written) + 20:
+        # The start of the value is in any text that gives it, even one that is cut short.
+        if type_ == "text" and self._opening not in name_key(cell.text[:200]):
             return False
-        if type_ in ("url", "image") or (column, cell.text) not in self._known:
-            value = read_cell(self._document, column, cell, self._target)
-            texts = [value.text, *([cell.text] if type_ == "text" else [])] if value else []
-            self._known[column, cell.text] = any(value_key(t, type_) == self._key for t in texts)
-        return self._known[column, cell.text]
+        value = read_cell(self._document, column, cell, self._target)
+        texts = [value.text, *([cell.text] if type_ == "text" else [])] if value else []
+        return any(value_key(text, type_) == self._key for text in texts)
 
 
 def _merit(document: Document, evidence: Evidence, wish: Wish, find: _Find) -> float:

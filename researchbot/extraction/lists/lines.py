@@ -65,8 +65,11 @@ def _as_label(text: Text) -> tuple[str, str]:
         # "Dune: Part Two" is a title.
         is_title = match[2] and is_inside(text.parent, HEADINGS | {"a"}, 2)
         return ("", "") if is_title else (match[1], match[2])
-    is_marked = is_inside(text.parent, _LABEL_TAGS, 2) or _is_called_label(text.parent)
-    return (text.text if is_marked and len(text.text) < 40 else ""), ""
+    if len(text.text) >= 40 or not text.text[0].isalpha():
+        return "", ""
+    marks = (each for each in (text.parent, text.parent.parent) if each and each.tag in _LABEL_TAGS)
+    is_marked = any(each.end - each.start == 1 for each in marks) or _is_called_label(text.parent)
+    return (text.text if is_marked else ""), ""
 
 
 def _is_called_label(element: Element) -> bool:

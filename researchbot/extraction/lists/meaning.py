@@ -162,6 +162,9 @@ class Evidence:
     def _as_title(self, column: Column, is_named: bool) -> Features:
         profile, looks = column.profile, self._looks[column]
         wordy = profile.share("words") + 0.5 * profile.share("prose")
+        if "words" not in self._first:
+            # Where nothing is in words, as in a list of files, a code has to name the row.
+            wordy += profile.share("code") * (column is self._first.get("code")) * looks["linked"]
         return {
             "title: words": wordy,
             "title: distinct": profile.variety * wordy,

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from researchbot.extraction.lists.alignment import Slot, align
 from researchbot.extraction.lists.cuts import cut_up
-from researchbot.extraction.lists.kinds import DIGIT
+from researchbot.extraction.lists.kinds import WORD
 from researchbot.extraction.lists.lines import Part, labels_in, lines_of, pieces_of
 from researchbot.extraction.lists.model import Cell, Column, Level
 from researchbot.extraction.lists.places import BOLD, is_inside
@@ -134,7 +134,11 @@ def _may_name(first: Column, second: Column) -> bool:
     if len(both) < len(second.filled) or not both or not second.profile.variety:
         return False
     caption, value = both[0]
-    if not (caption.texts and value.texts) or len(caption.text) > 30 or DIGIT.search(caption.text):
+    if (
+        not (caption.texts and value.texts)
+        or len(caption.text) > 30
+        or not WORD.match(caption.text)
+    ):
         return False
     start, end = caption.texts[0].index, value.texts[-1].index + 1
     box = next(each for each in caption.texts[0].parent.lineage() if each.end >= end)

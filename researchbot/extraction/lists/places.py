@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
+from urllib.parse import unquote
 
 from researchbot.extraction.dom.document import HEADINGS, INLINE, Document
 from researchbot.extraction.dom.nodes import Element, Text
@@ -105,3 +106,9 @@ def leads_up(document: Document, address: str) -> bool:
     """Whether a link goes to the folder above the page, as the first row of an index does."""
     url = document.absolute(address) if address else None
     return address == "../" or url == document.absolute("../") != document.absolute("./")
+
+
+def in_full(text: str, address: str) -> str:
+    """An index of files shortens a long name to `name..>`, but its link has all of it."""
+    name = unquote(address)
+    return name if text.endswith("..>") and name.startswith(text[:-3]) else text

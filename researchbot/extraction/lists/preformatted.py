@@ -3,20 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from urllib.parse import unquote
 
 from researchbot.extraction.dom.document import Document
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.lists.kinds import DIGIT
 from researchbot.extraction.lists.model import Cell, Column, Listing, Row, sample
 from researchbot.extraction.lists.parts import divide
-from researchbot.extraction.lists.places import leads_up
+from researchbot.extraction.lists.places import in_full, leads_up
 
 LINES = "preformatted line"
 MAX_LINE_CHARS = 400
 _RULE = re.compile(r"[\s+|:]*[-=─_]{3}[-=─_+|:┼\s]*")
 _PHRASE = re.compile(r"\S+(?: \S+)*")
-_SHORTENED = re.compile(r"(.+)\.\.>")
 
 Span = tuple[int, int]
 
@@ -24,8 +22,7 @@ Span = tuple[int, int]
 @dataclass
 class _TextLine:
     text: str = ""
-    links: list[tuple[int, Element]] = field(default_factory=list)
-    """Where each link starts."""
+    links: list[tuple[Span, Element]] = field(default_factory=list)
 
 
 def preformatted_listings(document: Document) -> Iterator[Listing]:
@@ -38,19 +35,22 @@ def _listing(document: Document, pre: Element) -> Listing | None:
     header, body = _header_and_body(_lines(document, pre))
     if body and any(leads_up(document, link.get("href")) for _, link in body[0].links):
         del body[0]
-    spans = _spans([line.text for line in sample(body, 500)]) if len(body) > 1 else []
-    full = [line for line in body if sum(bool(line.text[a:b].strip()) for a, b in spans) > 1]
+    spans = _spans([line.text for line in sample(body, 200)]) if len(body) > 1 else []
+    if len(spans) < 2:
+        return None
+    full = [(line, cells) for line in body if sum(map(bool, cells := _cells(line, spans))) > 1]
     if len(full) < max(2, 0.7 * len(body)):
         return None
     headings = _headings(header.text if header else "", spans)
-    rows = [Row([link for _, link in line.links] or [pre], pre.start, pre.end) for line in full]
+    rows = [Row([link for _, link in line.links] or [pre], pre.start, pre.end) for line, _ in full]
 
     def cut(numbers: Sequence[int]) -> list[Column]:
-        columns = []
-        for number, (span, heading) in enumerate(zip(spans, headings, strict=True), 1):
-            cells = [_cell(full[at], span) for at in numbers]
-            columns.append(divide(Column(heading or str(number), "cell", cells, heading)))
-        return columns
+        return [
+            divide(
+                Column(heading or str(n + 1), "cell", [full[at][1][n] for at in numbers], heading)
+            )
+            for n, heading in enumerate(headings)
+        ]
 
     return Listing(LINES, "table", rows, cut, list(filter(None, headings)), len(body) - len(full))
 
@@ -63,7 +63,8 @@ def _lines(document: Document, pre: Element) -> list[_TextLine]:
             lines[-1].text = (lines[-1].text + first).expandtabs()[:MAX_LINE_CHARS]
             lines += [_TextLine(text.expandtabs()[:MAX_LINE_CHARS]) for text in rest]
         elif node.tag == "a" and (link := document.element(node)) and link.end > link.start:
-            lines[-1].links.append((len(lines[-1].text), link))
+            start = len(lines[-1].text)
+            lines[-1].links.append(((start, start + len(node.text())), link))
         elif node.tag in ("br", "hr"):
             lines += [_TextLine("---" if node.tag == "hr" else ""), _TextLine()]
     return [line for line in lines if line.text.strip()]
@@ -92,17 +93,29 @@ def _spans(texts: list[str]) -> list[Span]:
     spare = len(texts) // 10 if len(texts) > 5 else 0
     used = [sum(text[at] != " " for text in padded) for at in range(width)]
     mask = "".join("x" if count > spare else " " for count in used)
-    starts: list[int] = []
+    spans: list[Span] = []
     for block in re.finditer("x+", mask):
-        at = block.start()
-        # One space in every line is between two words, as in a date and its time.
-        is_wide = any("  " in text[max(at - 2, 0) : at + 1] for text in padded if text[at:].strip())
-        if not starts:
-            starts.append(0)
-        elif is_wide:
-            gutter = range(mask.rindex("x", 0, at) + 1, at)
-            starts.append(min(reversed(gutter), key=used.__getitem__))
-    return list(zip(starts, [*starts[1:], MAX_LINE_CHARS], strict=True)) if starts else []
+        start, end = block.span()
+        if not spans or any(_is_set_off(text, start, end) for text in padded):
+            spans.append((start, end))
+        else:
+            # One space in every line is between two words, as in a date and its time.
+            spans[-1] = spans[-1][0], end
+    return spans
+
+
+def _is_set_off(text: str, start: int, end: int) -> bool:
+    """Whether the line has a word in this stretch with more than one space before it."""
+    first = end - len(text[start:end].lstrip())
+    return first < end and text[max(first - 2, 0) : first] == "  "
+
+
+def _nearest(spans: list[Span], start: int, end: int) -> int:
+    """The column that a word overlaps most, or else the last that starts before it."""
+    overlaps = [min(end, last) - max(start, first) for first, last in spans]
+    if max(overlaps) > 0:
+        return overlaps.index(max(overlaps))
+    return max(sum(first <= start for first, _ in spans) - 1, 0)
 
 
 def _headings(header: str, spans: list[Span]) -> list[str]:
@@ -112,23 +125,20 @@ def _headings(header: str, spans: list[Span]) -> list[str]:
         return phrases[: len(spans)]
     found: list[list[str]] = [[] for _ in spans]
     for word in re.finditer(r"\S+", header):
-        overlaps = [min(end, word.end()) - max(start, word.start()) for start, end in spans]
-        found[overlaps.index(max(overlaps))].append(word[0])
+        found[_nearest(spans, *word.span())].append(word[0])
     return [" ".join(words) for words in found]
 
 
-def _cell(line: _TextLine, span: Span) -> Cell | None:
-    start, end = (_off_a_word(line.text, at) for at in span)
-    text = " ".join(line.text[start:end].split())
-    link = next((link.get("href") for at, link in line.links if start <= at < end), "")
-    # Servers shorten a long name to keep the columns straight.
-    if (short := _SHORTENED.fullmatch(text)) and unquote(link).startswith(short[1]):
-        text = unquote(link)
-    return Cell(text, link=link) if text else None
-
-
-def _off_a_word(text: str, at: int) -> int:
-    """A border that falls inside an overlong word moves to its end."""
-    while 0 < at < len(text) and text[at] != " " and text[at - 1] != " ":
-        at += 1
-    return at
+def _cells(line: _TextLine, spans: list[Span]) -> list[Cell | None]:
+    found: list[list[str]] = [[] for _ in spans]
+    links = [""] * len(spans)
+    for word in re.finditer(r"\S+", line.text):
+        # A link stays in one piece, however far it runs past its column.
+        link = next((each for each in line.links if each[0][0] <= word.start() < each[0][1]), None)
+        at = _nearest(spans, link[0][0], link[0][0] + 1) if link else _nearest(spans, *word.span())
+        found[at].append(word[0])
+        links[at] = links[at] or (link[1].get("href") if link else "")
+    return [
+        Cell(in_full(" ".join(words), link), link=link) if words else None
+        for words, link in zip(found, links, strict=True)
+    ]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from researchbot.extraction.dom.document import Document
+from researchbot.extraction.dom.document import Document, collector_paused
 from researchbot.extraction.lists.choosing import listings_of
 from researchbot.extraction.lists.matching import link_column, title_column
 from researchbot.extraction.lists.model import Column, Listing
@@ -15,6 +15,7 @@ from researchbot.extraction.words import words
 
 RARE = 0.08
 """A column without a heading that fewer rows than this have is a stray remark."""
+MAX_PACKED = 8
 _BY_KIND = {"money": "price", "words": "text", "prose": "description"}
 _ACTIONS = frozenset({"a", "button"})
 
@@ -23,6 +24,7 @@ def main_listing(document: Document, rows: str | None = None) -> Listing | None:
     return next((each for _, each in listings_of(document, rows) if not each.needs_names), None)
 
 
+@collector_paused()
 def propose_columns(document: Document, rows: str | None = None) -> dict[str, FieldSpec]:
     listing = main_listing(document, rows)
     if listing is None:
@@ -90,9 +92,9 @@ def _shown(column: Column) -> Iterator[Column]:
 def _packed(cell: Column) -> list[Column]:
     """Values of their own that share a cell: labelled ones, or a date or code beside words."""
     parts = [leaf for leaf in leaves(cell) if leaf is not cell and leaf.fill >= RARE]
-    kinds = {part.profile.kind for part in parts if part.fill >= DENSE}
-    is_mixed = len(kinds) > 1 and not kinds.isdisjoint(("date", "code", "number"))
-    if not is_mixed and not any(part.heading for part in parts):
+    usual = [part for part in parts if part.fill >= DENSE]
+    is_mixed = len({part.profile.kind for part in usual}) > 1 and any(map(_is_figure, usual))
+    if not (is_mixed and len(parts) <= MAX_PACKED) and not any(part.heading for part in parts):
         return _figures(cell)
     return [each for part in parts if not _is_action(part) for each in (part, *_figures(part))]
 

@@ -61,6 +61,7 @@ def _features(document: Document, listing: Listing, chars: list[int]) -> Feature
         "preformatted": listing.name == LINES,
         "data": listing.name == DATA,
         "run": listing.name.endswith("follows") and listing.rows[0].roots[0].tag != "dt",
+        "terms": any(root.tag == "dt" for root in listing.rows[0].roots[:1]),
         "between breaks": " between " in listing.name,
         **_of_columns(columns),
     }
@@ -130,6 +131,7 @@ def _of_setting(document: Document, rows: list[Row]) -> Features:
     around = {element.tag for element in firsts[0].lineage()}
     headline = document.headline
     return {
+        "part of a line": fmean(_is_part_of_a_line(document, row) for row in rows),
         "in a menu": fmean(bool(traits(each) & (CHROME | CONTROL)) for each in firsts),
         "hidden": fmean(bool(traits(each) & HIDDEN) for each in firsts),
         "beside the subject": fmean(bool(traits(each) & OTHERS) for each in firsts),
@@ -142,3 +144,10 @@ def _of_setting(document: Document, rows: list[Row]) -> Features:
         "titles": fmean(not HEADINGS.isdisjoint(each) for each in tags),
         "controls": fmean(not each.isdisjoint(("label", "select")) for each in tags),
     }
+
+
+def _is_part_of_a_line(document: Document, row: Row) -> bool:
+    """Whether other text runs on before or after it, as around a link in a sentence."""
+    texts = document.texts
+    borders = (at for at in (row.start, row.end) if 0 < at < len(texts))
+    return any(texts[at - 1].line == texts[at].line for at in borders)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from researchbot.extraction.dom.document import Document
+from researchbot.extraction.dom.document import Document, collector_paused
 from researchbot.extraction.lists.answers import column_answers, row_answers
 from researchbot.extraction.lists.choosing import Choice, choose
 from researchbot.extraction.lists.doubts import SURE, about_column, about_rows
@@ -20,6 +20,7 @@ from researchbot.extraction.task.model import FieldSpec
 _WEIGHED_IN_EACH_CARD = ("price", "old price", "availability")
 
 
+@collector_paused()
 def read_list(
     document: Document, fields: Mapping[str, FieldSpec], rules: Sequence[Rule], options: Options
 ) -> Extraction:
@@ -71,7 +72,7 @@ def _read(document: Document, choice: Choice, wishes: list[Wish], options: Optio
     for wish in wishes:
         name = wish.spec.name
         if _is_read_by_row(listing, wish, wishes, choice.picks.get(name), options):
-            columns[name] = row_answers(document, listing, wish, [], options)
+            columns[name] = row_answers(document, listing, wish, choice.picks.get(name), options)
         elif pick := choice.picks.get(name):
             columns[name] = column_answers(document, listing, wish, pick)
             warnings += about_column(name, pick, columns[name])

@@ -75,6 +75,8 @@ def _without_strays(
 
 def _with_shared_ends(rows: list[Row]) -> list[Row]:
     """Terms in a row share the definition after them, and are one record."""
+    if 4 * sum(row.roots[-1].tag == "dd" for row in rows) < len(rows):
+        return rows
     merged: list[Row] = []
     for row in rows:
         last = merged[-1] if merged else None

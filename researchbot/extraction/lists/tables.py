@@ -11,7 +11,7 @@ from researchbot.extraction.lists.grids import Line, Sheet, headings_of, read_sh
 from researchbot.extraction.lists.lines import written
 from researchbot.extraction.lists.model import Cell, Column, Listing, Row
 from researchbot.extraction.lists.parts import divide
-from researchbot.extraction.lists.places import first_link, leads_up, shown_texts
+from researchbot.extraction.lists.places import first_link, in_full, leads_up, shown_texts
 from researchbot.extraction.lists.sections import section_columns
 from researchbot.extraction.words import name_key
 
@@ -147,6 +147,8 @@ def _cell(document: Document, element: Element | None, heading: str) -> Cell | N
     if len(texts) > 1 and heading and texts[0].text.rstrip(":") == heading:
         del texts[0]
     text = written(texts) or _stand_in(document, element)
+    if text.endswith("..>"):
+        text = in_full(text, first_link(element.walk()))
     return Cell(text, element, texts) if text else None
 
 
