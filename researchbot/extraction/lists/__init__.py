@@ -1,7 +1,7 @@
 """Pages that hold many records.
 
 1. Find the repeated units from the DOM alone: `tables`, `cards`, `preformatted`, `scripted`.
-   Each gives `Listing`s, and `ranking` orders them. A new kind is one file and one line there.
+   Each gives `PageList`s, and `ranking` orders them. A new kind is one file and one line there.
 2. Align each unit's parts into columns: `parts`, with `sections` for the headings above rows.
 3. Give the columns to fields, all at once: `matching`, on the evidence in `meaning`.
 

@@ -8,7 +8,7 @@ from researchbot.extraction.dom.document import Document, joined
 from researchbot.extraction.lists.kinds import kind_of
 from researchbot.extraction.lists.matching import Pick
 from researchbot.extraction.lists.meaning import Wish
-from researchbot.extraction.lists.model import Cell, Column, Listing, Row
+from researchbot.extraction.lists.model import Cell, Column, ListRow, PageList
 from researchbot.extraction.lists.typed import read_cell
 from researchbot.extraction.models import Alternative, Answer, Candidate, Method, Options
 from researchbot.extraction.money.currencies import CURRENCY
@@ -21,7 +21,7 @@ ODD_ONE_OUT = 0.75
 AS_WRITTEN = 0.7
 
 
-def column_answers(document: Document, listing: Listing, wish: Wish, pick: Pick) -> list[Answer]:
+def column_answers(document: Document, listing: PageList, wish: Wish, pick: Pick) -> list[Answer]:
     column, target = pick.column, wish.target
     method: Method = "learned" if pick.rule else listing.method
     evidence = pick.rule.describe() if pick.rule else column.describe()
@@ -66,7 +66,7 @@ def _values(document: Document, column: Column, target: Target, wish: Wish) -> l
     ]
 
 
-def _several(document: Document, row: Row, cell: Cell, target: Target) -> list[str]:
+def _several(document: Document, row: ListRow, cell: Cell, target: Target) -> list[str]:
     """The values of a field that has many: the cell's lines, or else its items or links."""
     texts = [joined(line) for _, line in groupby(cell.texts, key=lambda text: text.line)]
     if len(texts) < 2:
@@ -117,7 +117,7 @@ def _rejected(
 
 
 def row_answers(
-    document: Document, listing: Listing, wish: Wish, pick: Pick | None, options: Options
+    document: Document, listing: PageList, wish: Wish, pick: Pick | None, options: Options
 ) -> list[Answer]:
     """Each row read as a small page, by a selector or by the tools that weigh amounts."""
     name = wish.spec.name
@@ -134,6 +134,6 @@ def row_answers(
     return answers
 
 
-def _has_one_amount(document: Document, row: Row) -> bool:
+def _has_one_amount(document: Document, row: ListRow) -> bool:
     """Whether there is nothing to weigh."""
     return len(CURRENCY.findall(document.join(row.start, row.end))) == 1

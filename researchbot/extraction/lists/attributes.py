@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from researchbot.extraction.dom.nodes import Element
-from researchbot.extraction.lists.model import Cell, Column, Row
+from researchbot.extraction.lists.model import Cell, Column, ListRow
 from researchbot.extraction.lists.places import picture_of, step
 
 MAX_ATTRIBUTE_COLUMNS = 40
@@ -13,7 +13,7 @@ MAX_ELEMENTS_A_ROW = 120
 _VALUE_NAMES = frozenset({"content", "datetime", "title", "alt", "aria-label", "value"})
 
 
-def attribute_columns(rows: Sequence[Row]) -> list[Column]:
+def attribute_columns(rows: Sequence[ListRow]) -> list[Column]:
     found: dict[tuple[str, str], dict[int, Cell]] = {}
     for number, row in enumerate(rows):
         for root in row.roots:

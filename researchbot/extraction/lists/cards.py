@@ -10,7 +10,7 @@ from researchbot.extraction.dom.document import INLINE, Document, joined
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.lists.attributes import attribute_columns
 from researchbot.extraction.lists.kinds import DIGIT
-from researchbot.extraction.lists.model import Cell, Column, Listing, Row, sample
+from researchbot.extraction.lists.model import Cell, Column, ListRow, PageList, sample
 from researchbot.extraction.lists.parts import DENSE, divide, leaves
 from researchbot.extraction.lists.places import classes, first_link, leads_up, shown_texts, step
 from researchbot.extraction.lists.runs import parted_runs, runs_from
@@ -25,12 +25,12 @@ _CARD_NAME = re.compile(r"(?i)(?:card|result|hit|item|product|tile)$")
 Group = tuple[str, list[Element]]
 
 
-def card_listings(document: Document, skipped: Sequence[Element] = ()) -> Iterator[Listing]:
+def card_listings(document: Document, skipped: Sequence[Element] = ()) -> Iterator[PageList]:
     """The likeliest lists of cards. Nothing inside the `skipped` elements is looked at."""
     found = list(parted_runs(document))
     for name, members in _likeliest(_groups(document, set(skipped))):
         if members[0].tag not in _ONLY_LEADS:
-            found.append((name, [Row([each], each.start, each.end) for each in members]))
+            found.append((name, [ListRow([each], each.start, each.end) for each in members]))
         if members[0].tag not in ("td", "dd") and (runs := runs_from(members)):
             found.append((f"{name} and what follows", runs))
     met = set()
@@ -44,11 +44,11 @@ def card_listings(document: Document, skipped: Sequence[Element] = ()) -> Iterat
             yield card_listing(document, name, kept, _left_out(rows, kept))
 
 
-def lone_cards(document: Document) -> Iterator[Listing]:
+def lone_cards(document: Document) -> Iterator[PageList]:
     """Lists of one, as when a search has a single hit. Only its class says that it is a card."""
     holders = set(document.headline.lineage()) if document.headline else set()
     found = (
-        Row([element], element.start, element.end)
+        ListRow([element], element.start, element.end)
         for element in document.elements
         if 1 < element.end - element.start < 30 and element not in holders
         if any(map(_CARD_NAME.search, classes(element)))
@@ -58,7 +58,7 @@ def lone_cards(document: Document) -> Iterator[Listing]:
         yield card_listing(document, _selector(row.roots[0]), [row])
 
 
-def card_listing(document: Document, name: str, rows: list[Row], left_out: int = 0) -> Listing:
+def card_listing(document: Document, name: str, rows: list[ListRow], left_out: int = 0) -> PageList:
     headings = _header(document, rows)
     rows = rows[1:] if headings and _texts(document, rows[0]) == headings else rows
 
@@ -76,10 +76,10 @@ def card_listing(document: Document, name: str, rows: list[Row], left_out: int =
     def sections() -> list[Column]:
         return section_columns(document, rows)
 
-    return Listing(name, "markup", rows, cut, left_out=left_out, sections=sections)
+    return PageList(name, "markup", rows, cut, left_out=left_out, sections=sections)
 
 
-def _whole(document: Document, row: Row) -> Cell:
+def _whole(document: Document, row: ListRow) -> Cell:
     root = row.roots[0]
     is_card = len(row.roots) == 1 and (root.start, root.end) == (row.start, row.end)
     top = root if is_card or root.start < row.start or root.end > row.end else root.parent or root
@@ -143,7 +143,7 @@ def _promise(members: list[Element]) -> float:
     return log(len(members) + 1) * (1 + min(size, 5)) * (0.15 + shown) * (0.5 if is_word else 1)
 
 
-def _alike(rows: list[Row]) -> list[Row]:
+def _alike(rows: list[ListRow]) -> list[ListRow]:
     """Leave out what is hidden or in a menu, and what has little of the usual row's build."""
     apart = HIDDEN | CHROME | OTHERS
     shown = [row for row in rows if not traits(row.roots[0]) & apart or _is_in_a_tab(row)]
@@ -155,7 +155,7 @@ def _alike(rows: list[Row]) -> list[Row]:
     tags = {name for name in usual if "." not in name}
     own_step = Counter(step(row.roots[0]) for row in few).most_common(1)[0][0]
 
-    def fits(row: Row) -> bool:
+    def fits(row: ListRow) -> bool:
         # An element with other classes than the rest has more to prove.
         wanted = tags if step(row.roots[0]) == own_step else usual
         return 2 * len(wanted & _build(row)) >= len(wanted)
@@ -169,12 +169,12 @@ def _alike(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _is_in_a_tab(row: Row) -> bool:
+def _is_in_a_tab(row: ListRow) -> bool:
     parent = row.roots[0].parent
     return parent is not None and traits(parent) & (HIDDEN | CHROME | OTHERS) == HIDDEN
 
 
-def _build(row: Row) -> set[str]:
+def _build(row: ListRow) -> set[str]:
     inside = (element for root in row.roots[:8] for element in islice(root.walk(), 1, 30))
     return {name for element in inside for name in (element.tag, step(element))}
 
@@ -185,23 +185,23 @@ def _is_an_item(root: Element, usual_step: str) -> bool:
     return is_marked and step(root) == usual_step
 
 
-def _left_out(rows: list[Row], kept: list[Row]) -> int:
+def _left_out(rows: list[ListRow], kept: list[ListRow]) -> int:
     """How many of the rows that were dropped stand right among the others."""
     homes, starts = {row.roots[0].parent for row in kept}, {row.start for row in kept}
     among = (row for row in rows if kept[0].start < row.start < kept[-1].start)
     return sum(row.start not in starts and row.roots[0].parent in homes for row in among)
 
 
-def _texts(document: Document, row: Row) -> list[str]:
+def _texts(document: Document, row: ListRow) -> list[str]:
     return [text.text for text in document.texts[row.start : min(row.end, row.start + 40)]]
 
 
-def _header(document: Document, rows: list[Row]) -> list[str]:
+def _header(document: Document, rows: list[ListRow]) -> list[str]:
     """The headings of a table that is made of other elements: its first row, or the one above."""
     first = rows[0].roots[0]
     above = (e.parent.children[e.nth - 1] for e in islice(first.lineage(), 3) if e.parent and e.nth)
     for element in (first, *islice(above, 1)):
-        texts = _texts(document, Row([element], element.start, element.end))
+        texts = _texts(document, ListRow([element], element.start, element.end))
         is_plain = len(texts) > 1 and all(len(t) < 40 and not DIGIT.search(t) for t in texts)
         if is_plain and _is_called_header(element) and not _is_called_header(rows[-1].roots[0]):
             return texts

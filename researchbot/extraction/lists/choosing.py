@@ -10,7 +10,7 @@ from researchbot.extraction.lists.cards import card_listing, lone_cards
 from researchbot.extraction.lists.grids import read_sheet
 from researchbot.extraction.lists.matching import Pick, match
 from researchbot.extraction.lists.meaning import Wish
-from researchbot.extraction.lists.model import Listing, Row, sample
+from researchbot.extraction.lists.model import ListRow, PageList, sample
 from researchbot.extraction.lists.ranking import Ranked, ranked_listings
 from researchbot.extraction.lists.runs import runs_from
 from researchbot.extraction.lists.tables import COLUMNS, table_listing
@@ -28,7 +28,7 @@ _PLAIN_SELECTOR = re.compile(
 
 @dataclass
 class Choice:
-    listing: Listing
+    listing: PageList
     picks: dict[str, Pick]
     odds: float
 
@@ -81,7 +81,7 @@ def _shortlist(
     return sorted([*kept[:MAX_TRIED], *data, *called[: 2 * MAX_TRIED]], key=lambda pair: -pair[0])
 
 
-def _headings_fit(listing: Listing, wishes: list[Wish], rules: Sequence[Rule]) -> bool:
+def _headings_fit(listing: PageList, wishes: list[Wish], rules: Sequence[Rule]) -> bool:
     labels = {rule.locator.label for rule in rules if rule.locator.card == listing.name}
     fitting = sum(
         heading in labels or any(wish.target.caption_fit(heading) > 0.8 for wish in wishes)
@@ -102,7 +102,7 @@ def _remembered(document: Document, ranked: Ranked, rules: Sequence[Rule]) -> Ra
     return [(odds, listing) for odds, listing in found if len(listing.rows) < 3]
 
 
-def _answered(document: Document, listing: Listing, wish: Wish, pick: Pick | None) -> float:
+def _answered(document: Document, listing: PageList, wish: Wish, pick: Pick | None) -> float:
     """From 0 to 1, how well a list answers a field."""
     if pick:
         return (0.5 + 0.5 * pick.confidence) * pick.column.fill**0.25
@@ -124,7 +124,7 @@ def _is_a_list(picks: dict[str, Pick], shares: list[float], options: Options) ->
     return bool(picks) and (bool(options.detail) or is_told or is_headed)
 
 
-def _are_facts(listing: Listing, wishes: list[Wish]) -> bool:
+def _are_facts(listing: PageList, wishes: list[Wish]) -> bool:
     """Whether the rows open with the names of fields, and so are the facts about one thing."""
     first = next((column for column in listing.top_columns if column.level != "section"), None)
     if first is None or listing.headings or any(wish.spec.column for wish in wishes):
@@ -135,7 +135,7 @@ def _are_facts(listing: Listing, wishes: list[Wish]) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _selected(document: Document, rows: str) -> list[Listing]:
+def _selected(document: Document, rows: str) -> list[PageList]:
     """What a task's `rows` selects. A table's rows keep their table's headings."""
     elements = select_elements(document, rows)
     if not elements or any(element.tag != "tr" for element in elements):
@@ -147,9 +147,9 @@ def _selected(document: Document, rows: str) -> list[Listing]:
     return [listing] if listing.rows else []
 
 
-def _cards(document: Document, name: str, selector: str) -> list[Listing]:
+def _cards(document: Document, name: str, selector: str) -> list[PageList]:
     elements = select_elements(document, selector)
     opens_runs = name != selector or any(element.tag == "dt" for element in elements[:1])
     rows = runs_from(elements) if opens_runs and elements else []
-    rows = rows or [Row([each], each.start, each.end) for each in elements]
+    rows = rows or [ListRow([each], each.start, each.end) for each in elements]
     return [card_listing(document, name, rows)] if rows else []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from researchbot.extraction.dom.document import Document
 from researchbot.extraction.lists.choosing import Choice
 from researchbot.extraction.lists.matching import Pick
-from researchbot.extraction.lists.model import Listing
+from researchbot.extraction.lists.model import PageList
 from researchbot.extraction.lists.ranking import ranked_listings
 from researchbot.extraction.models import Answer
 from researchbot.extraction.words import shorten
@@ -31,7 +31,7 @@ def about_rows(document: Document, choice: Choice, empty: int, is_told: bool) ->
         )
 
 
-def _other_list(document: Document, choice: Choice) -> Listing | None:
+def _other_list(document: Document, choice: Choice) -> PageList | None:
     """A list about as likely as the chosen one, most of whose rows lie outside it."""
     own = {at for start, end in _spans(choice.listing) for at in range(start, end)}
     for odds, other in ranked_listings(document) if own else ():
@@ -44,7 +44,7 @@ def _other_list(document: Document, choice: Choice) -> Listing | None:
     return None
 
 
-def _spans(listing: Listing) -> set[tuple[int, int]]:
+def _spans(listing: PageList) -> set[tuple[int, int]]:
     return {(row.start, row.end) for row in listing.rows if row.end > row.start}
 
 

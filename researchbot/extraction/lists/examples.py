@@ -7,8 +7,8 @@ from statistics import fmean
 
 from researchbot.extraction.dom.document import Document, collector_paused
 from researchbot.extraction.lists.choosing import listings_of
-from researchbot.extraction.lists.meaning import Evidence, Wish
-from researchbot.extraction.lists.model import Cell, Column, Listing
+from researchbot.extraction.lists.meaning import Pairings, Wish
+from researchbot.extraction.lists.model import Cell, Column, PageList
 from researchbot.extraction.lists.remembered import cut_column, locator_of
 from researchbot.extraction.lists.typed import read_cell, shows_no_price_to_pay
 from researchbot.extraction.lists.weights import weighed
@@ -47,7 +47,7 @@ def rules_from_example(
 ) -> list[Rule]:
     """A rule for each value that stands in the row which has most of them."""
     wanted = {wish: values[wish.spec.name] for wish in wishes if wish.spec.name in values}
-    best: tuple[float, Listing, Finds] | None = None
+    best: tuple[float, PageList, Finds] | None = None
     for odds, listing in _holding(document, wanted, rows):
         finds = _best_row(document, listing, wanted)
         merit = odds + sum(12 if any(f.is_whole for f in own) else 9 for own in finds.values())
@@ -58,10 +58,10 @@ def rules_from_example(
     if best is None:
         return []
     _, listing, finds = best
-    evidence = Evidence(document, listing)
+    pairings = Pairings(document, listing)
     rules = []
     for wish, own in finds.items():
-        find = max(own, key=lambda each: _merit(document, evidence, wish, each))
+        find = max(own, key=lambda each: _merit(document, pairings, wish, each))
         locator = locator_of(listing, find.column, find.prefix, find.suffix)
         if wish.sort == "price" and shows_no_price_to_pay(document, find.column):
             locator = locator.model_copy(update={"sidelined": True})
@@ -74,12 +74,12 @@ def rules_from_example(
 
 def _holding(
     document: Document, wanted: dict[Wish, str], rows: str | None
-) -> list[tuple[float, Listing]]:
+) -> list[tuple[float, PageList]]:
     """The lists worth a closer look: those whose text has one of the values, then the best."""
     keys = [key for value in wanted.values() if len(key := name_key(value)) > 2]
     places = [t.index for t in document.texts if any(key in name_key(t.text) for key in keys)][:50]
 
-    def holds(listing: Listing) -> bool:
+    def holds(listing: PageList) -> bool:
         return any(row.start <= at < row.end for row in listing.rows for at in places)
 
     ranked = listings_of(document, rows, with_lone=True)
@@ -87,7 +87,7 @@ def _holding(
     return [*kept[:MAX_TRIED], *(pair for pair in ranked if not pair[1].rows[0].roots)]
 
 
-def _best_row(document: Document, listing: Listing, wanted: dict[Wish, str]) -> Finds:
+def _best_row(document: Document, listing: PageList, wanted: dict[Wish, str]) -> Finds:
     by_row: dict[int, Finds] = {}
     # Texts are quick to compare, and leave few rows in which to read dates and amounts.
     for wish in sorted(wanted, key=lambda wish: wish.target.type != "text"):
@@ -134,13 +134,13 @@ class _Test:
         return any(value_key(text, type_) == self._key for text in texts)
 
 
-def _merit(document: Document, evidence: Evidence, wish: Wish, find: _Find) -> float:
+def _merit(document: Document, pairings: Pairings, wish: Wish, find: _Find) -> float:
     """Of columns that agree in the example's row, the one most likely meant in the others."""
     column = find.column
     if not find.is_whole:
         cut = cut_column(column, Locator(kind="column", prefix=find.prefix, suffix=find.suffix))
         return (cut.fill if cut else 0) * 8 - 20 - len(find.prefix + find.suffix) / 20
-    features = evidence.of(wish, column)
+    features = pairings.of(wish, column)
     odds = weighed("column", features) if features else -5.0
     read = fmean(read_cell(document, column, cell, wish.target) is not None for cell in column.few)
     depth = sum(1 for _ in column.lineage())

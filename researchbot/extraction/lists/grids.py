@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
+from operator import attrgetter
 
 from researchbot.extraction.dom.document import Document, joined
 from researchbot.extraction.dom.nodes import Element
@@ -36,7 +37,7 @@ class Sheet:
 def read_sheet(document: Document, table: Element, rows: set[Element] | None = None) -> Sheet:
     """`rows` are the <tr>s that the user calls records, in place of any guess."""
     grid = [[document.element(c) if c else None for c in row] for row in table_grid(table.node)]
-    grid = [line for line in grid if any(map(_has_content, _distinct(line)))]
+    grid = [line for line in grid if any(map(_has_content, filter(None, line)))]
     top, bottom = _header_rows(document, grid)
     if rows is not None:
         names = headings_of(document, grid[top:bottom]) or [""] * max(map(len, grid), default=0)
@@ -94,7 +95,7 @@ def _has_content(cell: Element) -> bool:
 
 def _row(line: Line) -> Element:
     """The <tr>. Cells that reach down from above come from an earlier one."""
-    last = max(_distinct(line), key=lambda cell: cell.start)
+    last = max(filter(None, line), key=attrgetter("start"))
     return last.parent or last
 
 
@@ -150,6 +151,8 @@ def _looks_like_header(document: Document, line: Line, below: list[Line]) -> boo
         or any(kind_of(t) == "date" for t in named)
     ):
         return False
+    if named[0].endswith(":") != named[-1].endswith(":") or (len(line) == 2 and _has_th(line)):
+        return False
     few = [each for each in sample(below, 20) if len(_filled(each)) > 1]
     if _is_bold(document, line) and 2 * sum(_is_bold(document, each) for each in few) <= len(few):
         return True
@@ -161,6 +164,10 @@ def _looks_like_header(document: Document, line: Line, below: list[Line]) -> boo
         if text and cells and figures >= 0.8 * len(cells) and not DIGIT.search(text):
             return not _is_linked(line) or all(_is_linked([cell]) for cell in _filled(line))
     return len(few) > 2 and not _is_linked(line) and all(map(_is_linked, few))
+
+
+def _has_th(line: Line) -> bool:
+    return any(cell.tag == "th" for cell in _distinct(line))
 
 
 def _is_linked(line: Line) -> bool:
@@ -227,7 +234,7 @@ def _records(document: Document, body: list[Line]) -> list[Line]:
 
 
 def _is_lone(line: Line) -> bool:
-    cells = [cell for cell in _distinct(line) if _has_content(cell)]
+    cells = [cell for cell in dict.fromkeys(line) if cell and _has_content(cell)]
     return len(line) > 1 and len(cells) == 1 and cells[0].end > cells[0].start
 
 

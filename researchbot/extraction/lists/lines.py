@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from researchbot.extraction.dom.document import HEADINGS, STYLING, joined
 from researchbot.extraction.dom.nodes import Element, Text
@@ -149,6 +150,14 @@ def pieces_of(cell: Cell) -> list[Part]:
         else:
             runs.append((owner, [text]))
     pieces = [Cell(trimmed(written(texts)), owner, texts) for owner, texts in runs]
+    for before, piece in pairwise(pieces):
+        # A dash that touches the word before it, as in <b>Fig</b>-$5, is no minus.
+        if (
+            piece.element is cell.element
+            and not piece.texts[0].spaced
+            and before.text[-1:].isalnum()
+        ):
+            piece.text = piece.text.lstrip("-–")
     return [
         (Token(place(piece.element, cell.element), (), kind_of(piece.text)), piece)
         for piece in pieces

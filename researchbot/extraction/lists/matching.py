@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from math import exp
 
 from researchbot.extraction.dom.document import Document
-from researchbot.extraction.lists.meaning import Evidence, Wish, wishes_for
-from researchbot.extraction.lists.model import Column, Listing
+from researchbot.extraction.lists.meaning import Pairings, Wish, wishes_for
+from researchbot.extraction.lists.model import Column, PageList
 from researchbot.extraction.lists.places import link_of
 from researchbot.extraction.lists.remembered import column_of
 from researchbot.extraction.lists.typed import shows_no_price_to_pay
@@ -36,15 +36,15 @@ class Pick:
 
 
 def match(
-    document: Document, listing: Listing, wishes: list[Wish], rules: Sequence[Rule] = ()
+    document: Document, listing: PageList, wishes: list[Wish], rules: Sequence[Rule] = ()
 ) -> dict[str, Pick]:
     """Each field's column, by field name. A field that no column fits is left out."""
     known = {wish: _known(document, listing, wish, rules) for wish in wishes}
     picks = {w: pick for w, pick in known.items() if pick and _is_binding(pick)}
     open_ = [w for w in wishes if w not in picks and not (w.spec.column or w.spec.selector)]
     if open_:
-        evidence = Evidence(document, listing)
-        options = {w: _options(evidence, listing, w, known[w], picks) for w in open_}
+        pairings = Pairings(document, listing)
+        options = {w: _options(pairings, listing, w, known[w], picks) for w in open_}
         chosen = _best_together(options)
         for wish, column in chosen.items():
             picks[wish] = _pick(wish, column, options[wish], chosen, known[wish])
@@ -54,18 +54,18 @@ def match(
 
 
 def title_column(
-    document: Document, listing: Listing, among: Sequence[Column] = ()
+    document: Document, listing: PageList, among: Sequence[Column] = ()
 ) -> Column | None:
     """The column that best names the rows."""
     (wish,) = wishes_for({"name": FieldSpec(name="name")})
-    evidence = Evidence(document, listing)
-    described = ((evidence.of(wish, column), column) for column in among or listing.columns)
+    pairings = Pairings(document, listing)
+    described = ((pairings.of(wish, column), column) for column in among or listing.columns)
     options = [(weighed("column", features), column) for features, column in described if features]
     odds, best = max(options, key=lambda option: option[0], default=(0.0, None))
     return best if odds > 0 else None
 
 
-def link_column(listing: Listing, title: Column | None) -> Column | None:
+def link_column(listing: PageList, title: Column | None) -> Column | None:
     """The column of the rows' own pages: the title, or else the first whose links all differ."""
 
     def merit(column: Column) -> float:
@@ -77,7 +77,7 @@ def link_column(listing: Listing, title: Column | None) -> Column | None:
     return best if best and merit(best) else None
 
 
-def _known(document: Document, listing: Listing, wish: Wish, rules: Sequence[Rule]) -> Pick | None:
+def _known(document: Document, listing: PageList, wish: Wish, rules: Sequence[Rule]) -> Pick | None:
     """The column that the task names, or that the best of the field's rules remembers."""
     if wish.spec.column:
         column = _named(listing, wish.spec)
@@ -92,7 +92,7 @@ def _known(document: Document, listing: Listing, wish: Wish, rules: Sequence[Rul
     return None
 
 
-def _named(listing: Listing, spec: FieldSpec) -> Column | None:
+def _named(listing: PageList, spec: FieldSpec) -> Column | None:
     by_key = {column.key: column for column in listing.columns}
     if spec.column in by_key:
         return by_key[spec.column]
@@ -105,12 +105,12 @@ def _is_binding(pick: Pick) -> bool:
 
 
 def _options(
-    evidence: Evidence, listing: Listing, wish: Wish, before: Pick | None, picks: dict[Wish, Pick]
+    pairings: Pairings, listing: PageList, wish: Wish, before: Pick | None, picks: dict[Wish, Pick]
 ) -> list[Option]:
     taken = {_use(other, pick.column) for other, pick in picks.items()}
     options = []
     for column in listing.columns:
-        if _use(wish, column) not in taken and (features := evidence.of(wish, column)):
+        if _use(wish, column) not in taken and (features := pairings.of(wish, column)):
             is_known = before is not None and before.column is column
             options.append((weighed("column", features) + KNOWN_BEFORE * is_known, column))
     return sorted(options, key=lambda option: -option[0])[:OPTIONS_A_FIELD]
@@ -193,7 +193,7 @@ def _narrow(picks: dict[Wish, Pick]) -> None:
 
 
 def _link_to_title(
-    document: Document, listing: Listing, wishes: list[Wish], picks: dict[Wish, Pick]
+    document: Document, listing: PageList, wishes: list[Wish], picks: dict[Wish, Pick]
 ) -> None:
     """A field that is just called `url` is the row's own link, unless a heading says otherwise."""
     for wish in (wish for wish in wishes if wish.target.concept.id == "url"):

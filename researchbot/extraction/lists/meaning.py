@@ -9,7 +9,7 @@ from math import log
 from statistics import fmean
 
 from researchbot.extraction.dom.document import HEADINGS, Document
-from researchbot.extraction.lists.model import Column, Listing
+from researchbot.extraction.lists.model import Column, PageList
 from researchbot.extraction.lists.places import BOLD, is_inside, link_of
 from researchbot.extraction.lists.typed import read_cell, shows_no_price_to_pay
 from researchbot.extraction.lists.weights import Features
@@ -95,10 +95,10 @@ def wishes_for(fields: Mapping[str, FieldSpec], as_text: Iterable[str] = ()) -> 
     return wishes
 
 
-class Evidence:
+class Pairings:
     """The features of each pairing of a field with one of a list's columns."""
 
-    def __init__(self, document: Document, listing: Listing) -> None:
+    def __init__(self, document: Document, listing: PageList) -> None:
         self._document = document
         self._cells = [c for c in listing.top_columns if c.level == "cell" and c.filled]
         self._looks = {column: _looks(column) for column in listing.columns}
@@ -223,7 +223,8 @@ def _naming(wish: Wish, column: Column) -> Features:
     if wish.qualifiers and fit < 0.8 and all(map(wish.is_sort_word, terms)):
         fit = 0.0
     qualified = _shared(wish.qualifiers, terms)
-    same_sort = any(map(wish.is_sort_word, terms))
+    meant = concept_for(caption).id
+    same_sort = any(map(wish.is_sort_word, (*terms, meant)))
     if qualified == 1 and (same_sort or not wish.sort) and len(terms) <= len(target.words):
         fit = max(fit, 0.9)
     is_named = fit >= 0.8
@@ -237,7 +238,7 @@ def _naming(wish: Wish, column: Column) -> Features:
         "sort in heading": same_sort and not is_named,
         "context in heading": bool(wish.sort and _shared(terms, wish.context)) and not is_named,
         "other heading": bool(terms) and not is_alike,
-        "names another": not is_alike and bool(concept_for(caption).id),
+        "names another": not is_alike and bool(meant and column.heading),
         "class": _class_fit(wish, column),
     }
 

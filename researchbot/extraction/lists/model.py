@@ -27,7 +27,7 @@ def sample(items: Sequence[T], size: int) -> list[T]:
 
 
 @dataclass(slots=True)
-class Row:
+class ListRow:
     """One record's elements, and the document's texts from `start` up to `end`."""
 
     roots: list[Element]
@@ -96,12 +96,12 @@ class Column:
 
 
 @dataclass(eq=False)
-class Listing:
+class PageList:
     """One way to cut a page into records. `name` is what rules remember of it."""
 
     name: str
     method: Method
-    rows: list[Row]
+    rows: list[ListRow]
     cut: Callable[[Sequence[int]], list[Column]]
     """Makes the columns of the rows with these numbers, so that a sample can be judged cheaply."""
     headings: Sequence[str] = ()

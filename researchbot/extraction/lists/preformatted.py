@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from researchbot.extraction.dom.document import Document
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.lists.kinds import DIGIT
-from researchbot.extraction.lists.model import Cell, Column, Listing, Row, sample
+from researchbot.extraction.lists.model import Cell, Column, ListRow, PageList, sample
 from researchbot.extraction.lists.parts import divide
 from researchbot.extraction.lists.places import in_full, leads_up
 
@@ -25,13 +25,13 @@ class _TextLine:
     links: list[tuple[Span, Element]] = field(default_factory=list)
 
 
-def preformatted_listings(document: Document) -> Iterator[Listing]:
+def preformatted_listings(document: Document) -> Iterator[PageList]:
     for pre in document.select("pre"):
         if pre.end - pre.start > 2 and (listing := _listing(document, pre)):
             yield listing
 
 
-def _listing(document: Document, pre: Element) -> Listing | None:
+def _listing(document: Document, pre: Element) -> PageList | None:
     header, body = _header_and_body(_lines(document, pre))
     if body and any(leads_up(document, link.get("href")) for _, link in body[0].links):
         del body[0]
@@ -42,7 +42,9 @@ def _listing(document: Document, pre: Element) -> Listing | None:
     if len(full) < max(2, 0.7 * len(body)):
         return None
     headings = _headings(header.text if header else "", spans)
-    rows = [Row([link for _, link in line.links] or [pre], pre.start, pre.end) for line, _ in full]
+    rows = [
+        ListRow([link for _, link in line.links] or [pre], pre.start, pre.end) for line, _ in full
+    ]
 
     def cut(numbers: Sequence[int]) -> list[Column]:
         return [
@@ -52,7 +54,7 @@ def _listing(document: Document, pre: Element) -> Listing | None:
             for n, heading in enumerate(headings)
         ]
 
-    return Listing(LINES, "table", rows, cut, list(filter(None, headings)), len(body) - len(full))
+    return PageList(LINES, "table", rows, cut, list(filter(None, headings)), len(body) - len(full))
 
 
 def _lines(document: Document, pre: Element) -> list[_TextLine]:

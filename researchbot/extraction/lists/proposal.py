@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from researchbot.extraction.dom.document import Document, collector_paused
 from researchbot.extraction.lists.choosing import listings_of
 from researchbot.extraction.lists.matching import link_column, title_column
-from researchbot.extraction.lists.model import Column, Listing
+from researchbot.extraction.lists.model import Column, PageList
 from researchbot.extraction.lists.parts import DENSE, leaves
 from researchbot.extraction.lists.places import classes, is_inside
 from researchbot.extraction.task.model import MAX_FIELDS, FieldSpec
@@ -20,7 +20,7 @@ _BY_KIND = {"money": "price", "words": "text", "prose": "description"}
 _ACTIONS = frozenset({"a", "button"})
 
 
-def main_listing(document: Document, rows: str | None = None) -> Listing | None:
+def main_listing(document: Document, rows: str | None = None) -> PageList | None:
     return next((each for _, each in listings_of(document, rows) if not each.needs_names), None)
 
 
@@ -45,7 +45,7 @@ def propose_columns(document: Document, rows: str | None = None) -> dict[str, Fi
     return fields
 
 
-def shown_columns(listing: Listing) -> list[Column]:
+def shown_columns(listing: PageList) -> list[Column]:
     """The columns that make the list's table, from left to right."""
     columns = [column for column in listing.columns if column.parent is None]
     own = [each for column in columns if column.level != "section" for each in _shown(column)]
@@ -85,8 +85,10 @@ def _shown(column: Column) -> Iterator[Column]:
         return
     for leaf in leaves(column):
         if leaf.filled and (leaf.heading or (leaf.fill >= RARE and not _is_action(leaf))):
-            yield leaf
-            yield from _figures(leaf)
+            figures = _figures(leaf)
+            # "Order no. 12" is no more than its heading and its value.
+            is_labelled = len(leaf.parts) == 2 and len(figures) == 1 and figures[0].heading
+            yield from figures if is_labelled else (leaf, *figures)
 
 
 def _packed(cell: Column) -> list[Column]:
@@ -105,8 +107,9 @@ def _figures(column: Column) -> list[Column]:
     inner = {cut: _figures(cut) for cut in cuts}
     if not any(inner.values()) and not any(map(_is_figure, cuts)):
         return []
-    if column.profile.kind in ("date", "code", "money", "number") and not _has_words(cuts):
-        return [cut for cut in cuts if cut.profile.kind == "date" != column.profile.kind]
+    own_kind = column.profile.kind
+    if own_kind in ("date", "code", "money", "number") and not _has_words(cuts):
+        return [cut for cut in cuts if cut.heading or cut.profile.kind == "date" != own_kind]
     varied = [cut for cut in cuts if cut.profile.variety or _is_figure(cut)]
     return [each for cut in varied for each in inner[cut] or [cut]]
 

@@ -7,8 +7,9 @@ from math import log, log1p
 from statistics import fmean, pstdev
 
 from researchbot.extraction.dom.document import HEADINGS, Document
+from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.lists.cards import card_listings
-from researchbot.extraction.lists.model import Column, Listing, Row, sample
+from researchbot.extraction.lists.model import Column, ListRow, PageList, sample
 from researchbot.extraction.lists.parts import DENSE, leaves
 from researchbot.extraction.lists.places import is_inside, step
 from researchbot.extraction.lists.preformatted import LINES, preformatted_listings
@@ -21,7 +22,7 @@ JUDGED_ROWS = 12
 MAX_TABLES = 40
 _LINKS = frozenset({"a"})
 
-Ranked = list[tuple[float, Listing]]
+Ranked = list[tuple[float, PageList]]
 
 
 # Fields are proposed, taught and read on one page in turn.
@@ -32,7 +33,7 @@ def ranked_listings(document: Document) -> Ranked:
     return sorted(rated, key=lambda pair: -pair[0])
 
 
-def described(document: Document) -> list[tuple[Listing, Features]]:
+def described(document: Document) -> list[tuple[PageList, Features]]:
     tables = sorted(table_listings(document), key=lambda t: (t.needs_names, -len(t.rows)))
     tables = tables[: 3 * MAX_TABLES]
     headed = [t for t in tables if t.headings and not t.needs_names and len(t.rows) > 2]
@@ -47,7 +48,7 @@ def described(document: Document) -> list[tuple[Listing, Features]]:
     return [(each, _features(document, each, chars)) for each in found if each.rows]
 
 
-def _features(document: Document, listing: Listing, chars: list[int]) -> Features:
+def _features(document: Document, listing: PageList, chars: list[int]) -> Features:
     numbers = sample(range(len(listing.rows)), JUDGED_ROWS)
     top = [column for column in listing.cut(numbers) if column.level != "attribute"]
     columns = [leaf for column in top for leaf in leaves(column) if leaf.filled]
@@ -67,7 +68,7 @@ def _features(document: Document, listing: Listing, chars: list[int]) -> Feature
     }
     if listing.name != DATA:
         rows = [listing.rows[at] for at in numbers]
-        features |= _of_size(listing, rows, chars) | _of_setting(document, rows)
+        features |= _of_size(document, listing, rows, chars) | _of_setting(document, rows)
     return features
 
 
@@ -93,7 +94,9 @@ def _of_columns(columns: list[Column]) -> Features:
     }
 
 
-def _of_size(listing: Listing, rows: list[Row], chars: list[int]) -> Features:
+def _of_size(
+    document: Document, listing: PageList, rows: list[ListRow], chars: list[int]
+) -> Features:
     sizes = [chars[row.end] - chars[row.start] for row in rows]
     total = sizes[0] if listing.name == LINES else fmean(sizes) * len(listing.rows)
     counts = [row.end - row.start for row in rows]
@@ -102,12 +105,14 @@ def _of_size(listing: Listing, rows: list[Row], chars: list[int]) -> Features:
         "short rows": total / len(listing.rows) < 20,
         "long rows": log(max(total / len(listing.rows) / 600, 1)),
         "uneven": min(1.5, pstdev(counts) / (fmean(counts) or 1)),
-        "holds lists": fmean(map(_share_in_a_list, rows)) if listing.name != LINES else 0,
+        "holds lists": 0
+        if listing.name == LINES
+        else fmean(_share_in_a_list(document, r) for r in rows),
         "left out": listing.left_out / (listing.left_out + len(listing.rows)),
     }
 
 
-def _share_in_a_list(row: Row) -> float:
+def _share_in_a_list(document: Document, row: ListRow) -> float:
     """How much of a row is a list itself, as in a line of a grid or a section of a page."""
     most = 0
     inside = (element for root in row.roots[:12] for element in islice(root.walk(), 25))
@@ -115,14 +120,26 @@ def _share_in_a_list(row: Row) -> float:
         sizes: Counter[str] = Counter()
         counts: Counter[str] = Counter()
         for child in children[:200]:
-            if child.end - child.start > 1 and child.tag not in ("td", "th"):
+            if (
+                child.end - child.start > 1
+                and child.tag not in ("td", "th")
+                and not _is_fact(document, child)
+            ):
                 sizes[step(child)] += child.end - child.start
                 counts[step(child)] += 1
         most = max([most, *(size for name, size in sizes.items() if counts[name] > 1)])
     return most / max(row.end - row.start, 1)
 
 
-def _of_setting(document: Document, rows: list[Row]) -> Features:
+def _is_fact(document: Document, element: Element) -> bool:
+    """Whether it is a caption with its value."""
+    first = document.texts[element.start]
+    return first.text.endswith(":") or (
+        first.parent.tag in ("th", "dt") and len(element.children) == 2
+    )
+
+
+def _of_setting(document: Document, rows: list[ListRow]) -> Features:
     firsts = [row.roots[0] for row in rows]
     texts = [text for row in rows for text in document.texts[row.start : row.end][:30]]
     linked = sum(len(text.text) for text in texts if is_inside(text.parent, _LINKS))
@@ -146,7 +163,7 @@ def _of_setting(document: Document, rows: list[Row]) -> Features:
     }
 
 
-def _is_part_of_a_line(document: Document, row: Row) -> bool:
+def _is_part_of_a_line(document: Document, row: ListRow) -> bool:
     """Whether other text runs on before or after it, as around a link in a sentence."""
     texts = document.texts
     borders = (at for at in (row.start, row.end) if 0 < at < len(texts))

@@ -9,7 +9,7 @@ from researchbot.extraction.lists.doubts import SURE, about_column, about_rows
 from researchbot.extraction.lists.examples import rules_from_example
 from researchbot.extraction.lists.matching import Pick, link_column, title_column
 from researchbot.extraction.lists.meaning import Wish, wishes_for
-from researchbot.extraction.lists.model import Listing, Row
+from researchbot.extraction.lists.model import ListRow, PageList
 from researchbot.extraction.lists.places import first_link, link_of
 from researchbot.extraction.lists.remembered import locator_of
 from researchbot.extraction.models import Answer, Extraction, Options, Record, Relearned, Rule
@@ -84,7 +84,7 @@ def _read(document: Document, choice: Choice, wishes: list[Wish], options: Optio
         Record(url=document.url, link=link, answers=dict(zip(columns, answers, strict=True)))
         for link, *answers in zip(links, *columns.values(), strict=True)
     ]
-    filled = [record for record in records if len(record.missing) < len(wishes) or options.detail]
+    filled = [record for record in records if options.detail or _has_a_value(record)]
     is_told = bool(options.rows) or any(pick.rule for pick in choice.picks.values())
     return Extraction(
         records=filled if listing.method == "table" else _without_copies(filled, listing),
@@ -93,8 +93,12 @@ def _read(document: Document, choice: Choice, wishes: list[Wish], options: Optio
     )
 
 
+def _has_a_value(record: Record) -> bool:
+    return any(answer.value is not None for answer in record.answers.values())
+
+
 def _is_read_by_row(
-    listing: Listing, wish: Wish, wishes: list[Wish], pick: Pick | None, options: Options
+    listing: PageList, wish: Wish, wishes: list[Wish], pick: Pick | None, options: Options
 ) -> bool:
     if wish.spec.selector:
         return True
@@ -124,7 +128,7 @@ def _links(
     return [document.absolute(address) if address else None for address in addresses]
 
 
-def _selected_link(document: Document, row: Row, detail: str) -> str | None:
+def _selected_link(document: Document, row: ListRow, detail: str) -> str | None:
     roots = row.roots
     if roots and roots[0].tag in ("td", "th"):
         # The selector is written for the <tr>, whose cells these are.
@@ -132,7 +136,7 @@ def _selected_link(document: Document, row: Row, detail: str) -> str | None:
     return next((url for root in roots for url in select_links(document, detail, root)), None)
 
 
-def _any_link(listing: Listing, row: Row) -> str:
+def _any_link(listing: PageList, row: ListRow) -> str:
     """A card may be linked by its picture alone, or lie inside its link."""
     if listing.method != "markup":
         return ""
@@ -140,7 +144,7 @@ def _any_link(listing: Listing, row: Row) -> str:
     return first_link(inside) or first_link(row.roots[0].lineage())
 
 
-def _without_copies(records: list[Record], listing: Listing) -> list[Record]:
+def _without_copies(records: list[Record], listing: PageList) -> list[Record]:
     """Leave out cards that a carousel or a second layout repeats, and what scripts repeat."""
     kept = []
     met: dict[object, set[tuple[str, str]]] = {}
@@ -166,7 +170,7 @@ def _learn(result: Extraction, choice: Choice, rules: list[Rule], options: Optio
 
 
 def _remember(
-    result: Extraction, listing: Listing, name: str, pick: Pick, lost: list[Rule]
+    result: Extraction, listing: PageList, name: str, pick: Pick, lost: list[Rule]
 ) -> None:
     stored = [rule for rule in lost if rule.origin != "similar"]
     was_shown = any(rule.origin != "observed" for rule in stored)

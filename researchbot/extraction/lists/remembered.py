@@ -1,12 +1,12 @@
 """Columns as rules remember them."""
 
-from researchbot.extraction.lists.model import Cell, Column, Listing
+from researchbot.extraction.lists.model import Cell, Column, PageList
 from researchbot.extraction.models import Locator
 from researchbot.extraction.rules.cutting import cut_out
 from researchbot.extraction.words import caption_key
 
 
-def locator_of(listing: Listing, column: Column, prefix: str = "", suffix: str = "") -> Locator:
+def locator_of(listing: PageList, column: Column, prefix: str = "", suffix: str = "") -> Locator:
     return Locator(
         kind="column",
         card=listing.name,
@@ -17,7 +17,7 @@ def locator_of(listing: Listing, column: Column, prefix: str = "", suffix: str =
     )
 
 
-def column_of(listing: Listing, locator: Locator) -> Column | None:
+def column_of(listing: PageList, locator: Locator) -> Column | None:
     """The column that a locator describes, if this list has it."""
     found = (column for column in listing.columns if _is_meant(listing, column, locator))
     column = next(found, None)
@@ -33,7 +33,7 @@ def cut_column(column: Column, locator: Locator) -> Column | None:
     return Column(column.key, "cut", cells, column.heading) if any(cells) else None
 
 
-def _is_meant(listing: Listing, column: Column, locator: Locator) -> bool:
+def _is_meant(listing: PageList, column: Column, locator: Locator) -> bool:
     if locator.kind == "column" and locator.css:
         # A bare place, such as "p", could be anything in a list that is built another way.
         is_telling = bool(column.caption) or "." in column.key
@@ -41,7 +41,7 @@ def _is_meant(listing: Listing, column: Column, locator: Locator) -> bool:
     return _is_meant_by_place(listing, column, locator)
 
 
-def _is_same_unit(listing: Listing, locator: Locator) -> bool:
+def _is_same_unit(listing: PageList, locator: Locator) -> bool:
     """Whether the rows are the same elements, though perhaps found by another selector."""
 
     def unit(name: str) -> str:
@@ -50,7 +50,7 @@ def _is_same_unit(listing: Listing, locator: Locator) -> bool:
     return unit(listing.name) == unit(locator.card)
 
 
-def _is_meant_by_place(listing: Listing, column: Column, locator: Locator) -> bool:
+def _is_meant_by_place(listing: PageList, column: Column, locator: Locator) -> bool:
     """Stored rules may describe one value's place in its card, or a column by its number."""
     if locator.label:
         return caption_key(column.heading) == caption_key(locator.label)

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 from researchbot.extraction.dom.document import HEADINGS, Document
 from researchbot.extraction.dom.nodes import Element
-from researchbot.extraction.lists.model import Row
+from researchbot.extraction.lists.model import ListRow
 from researchbot.extraction.lists.places import step
 
 MAX_RUN = 30
 MAX_PARTED = 6
 
 
-def runs_from(leads: list[Element]) -> list[Row]:
+def runs_from(leads: list[Element]) -> list[ListRow]:
     """Each lead with the siblings after it, or nothing if they do not open records."""
     if len(leads) > 1 and len({lead.parent for lead in leads}) == len(leads):
         return []
@@ -26,7 +26,7 @@ def runs_from(leads: list[Element]) -> list[Row]:
     rows = []
     for run in runs:
         own = _without_strays(run, steps, len(runs), is_last=_after(run[-1]) not in starts)
-        rows.append(Row(own, own[0].start, _end(own)))
+        rows.append(ListRow(own, own[0].start, _end(own)))
     return _with_shared_ends(rows) if leads[0].tag == "dt" else rows
 
 
@@ -73,11 +73,11 @@ def _without_strays(
     return run
 
 
-def _with_shared_ends(rows: list[Row]) -> list[Row]:
+def _with_shared_ends(rows: list[ListRow]) -> list[ListRow]:
     """Terms in a row share the definition after them, and are one record."""
     if 4 * sum(row.roots[-1].tag == "dd" for row in rows) < len(rows):
         return rows
-    merged: list[Row] = []
+    merged: list[ListRow] = []
     for row in rows:
         last = merged[-1] if merged else None
         if last and last.roots[-1].tag == "dt" and _after(last.roots[-1]) is row.roots[0]:
@@ -88,7 +88,7 @@ def _with_shared_ends(rows: list[Row]) -> list[Row]:
     return merged
 
 
-def parted_runs(document: Document) -> Iterator[tuple[str, list[Row]]]:
+def parted_runs(document: Document) -> Iterator[tuple[str, list[ListRow]]]:
     """The stretches between rules, between blank lines, and between line breaks."""
     marks = (e for e in document.elements if e.tag in ("br", "hr"))
     counts = Counter(mark.parent for mark in marks)
@@ -106,11 +106,11 @@ def parted_runs(document: Document) -> Iterator[tuple[str, list[Row]]]:
                 yield f"{step(parent)} between {name}", rows
 
 
-def _between(parent: Element, marks: list[Element]) -> list[Row]:
+def _between(parent: Element, marks: list[Element]) -> list[ListRow]:
     borders = [(-1, parent.start), *((m.nth, m.start) for m in marks)]
     borders.append((len(parent.children), parent.end))
     return [
-        Row(parent.children[first + 1 : last] or [parent.children[max(first, 0)]], start, end)
+        ListRow(parent.children[first + 1 : last] or [parent.children[max(first, 0)]], start, end)
         for (first, start), (last, end) in pairwise(borders)
         if end > start
     ]

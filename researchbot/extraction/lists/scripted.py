@@ -7,7 +7,7 @@ from researchbot.extraction.dom.document import Document
 from researchbot.extraction.dom.embedded import embedded_objects
 from researchbot.extraction.dom.items import Item, type_of
 from researchbot.extraction.dom.structured import flatten, items
-from researchbot.extraction.lists.model import Cell, Column, Listing, Row
+from researchbot.extraction.lists.model import Cell, Column, ListRow, PageList
 from researchbot.extraction.models import Method
 
 DATA = "data item"
@@ -15,7 +15,7 @@ MAX_DATA_LISTS = 8
 MAX_PROPERTIES = 100
 
 
-def data_listings(document: Document) -> Iterator[Listing]:
+def data_listings(document: Document) -> Iterator[PageList]:
     groups: defaultdict[tuple[Method, str], list[Item]] = defaultdict(list)
     for method, item in items(document):
         if method == "json-ld" and type_of(item) != "breadcrumblist":
@@ -33,7 +33,7 @@ def data_listings(document: Document) -> Iterator[Listing]:
             yield _listing(method, found)
 
 
-def _listing(method: Method, found: list[Item]) -> Listing:
+def _listing(method: Method, found: list[Item]) -> PageList:
     def cut(numbers: Sequence[int]) -> list[Column]:
         records = [_properties(found[at], method) for at in numbers]
         counts = Counter(path for record in records for path in record)
@@ -44,7 +44,7 @@ def _listing(method: Method, found: list[Item]) -> Listing:
             if path in common
         ]
 
-    return Listing(DATA, method, [Row([], 0, 0) for _ in found], cut)
+    return PageList(DATA, method, [ListRow([], 0, 0) for _ in found], cut)
 
 
 def _properties(item: Item, method: Method) -> dict[tuple[str, ...], Cell]:

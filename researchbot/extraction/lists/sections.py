@@ -9,7 +9,7 @@ from researchbot.extraction.dom.document import HEADINGS, Document, joined
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.lists.cuts import cut_up
 from researchbot.extraction.lists.lines import trimmed
-from researchbot.extraction.lists.model import Cell, Column, Row
+from researchbot.extraction.lists.model import Cell, Column, ListRow
 from researchbot.extraction.lists.places import BOLD, block_of, is_inside, shown_texts
 from researchbot.extraction.traits import CHROME, CONTROL, traits
 
@@ -30,7 +30,7 @@ class _Heading:
     """Where the element ends that holds both it and that row."""
 
 
-def section_columns(document: Document, rows: Sequence[Row]) -> list[Column]:
+def section_columns(document: Document, rows: Sequence[ListRow]) -> list[Column]:
     """A column for each sort of heading, outermost first."""
     found: list[_Heading] = []
     reached = 0
@@ -48,7 +48,7 @@ def section_columns(document: Document, rows: Sequence[Row]) -> list[Column]:
     return [_column(sort, found, rows) for sort in order]
 
 
-def _headings(document: Document, start: int, row: Row, number: int) -> Iterator[_Heading]:
+def _headings(document: Document, start: int, row: ListRow, number: int) -> Iterator[_Heading]:
     texts = shown_texts(document, start, row.start, row.roots[0])
     lines = [list(line) for _, line in groupby(texts, key=lambda text: text.line)]
     for at, line in enumerate(lines):
@@ -80,7 +80,7 @@ def _is_among_cells(block: Element) -> bool:
     return cell.parent.end - cell.parent.start > cell.end - cell.start
 
 
-def _sort(block: Element, is_bold: bool, row: Row) -> str:
+def _sort(block: Element, is_bold: bool, row: ListRow) -> str:
     """What headings of one rank have in common, or nothing if the line is no heading."""
     near = list(islice(block.lineage(), 3))
     if heading := next((e for e in near if e.tag in HEADINGS or e.tag == "caption"), None):
@@ -92,7 +92,7 @@ def _sort(block: Element, is_bold: bool, row: Row) -> str:
     return "title" if not _HEADING_NAMES.isdisjoint(block.names) else ""
 
 
-def _column(sort: str, headings: list[_Heading], rows: Sequence[Row]) -> Column:
+def _column(sort: str, headings: list[_Heading], rows: Sequence[ListRow]) -> Column:
     changes: dict[int, _Heading | None] = {}
     for heading in headings:
         if heading.sort == sort:

@@ -9,7 +9,7 @@ from researchbot.extraction.dom.document import INLINE, Document
 from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.lists.grids import Line, Sheet, headings_of, read_sheet
 from researchbot.extraction.lists.lines import written
-from researchbot.extraction.lists.model import Cell, Column, Listing, Row
+from researchbot.extraction.lists.model import Cell, Column, ListRow, PageList
 from researchbot.extraction.lists.parts import divide
 from researchbot.extraction.lists.places import first_link, in_full, leads_up, shown_texts
 from researchbot.extraction.lists.sections import section_columns
@@ -21,16 +21,16 @@ MAX_COMPARED = 30
 """With how many earlier lists a table's headings are compared, when none is the same."""
 
 
-def table_listings(document: Document) -> Iterator[Listing]:
+def table_listings(document: Document) -> Iterator[PageList]:
     sheets = [read_sheet(document, table) for table in document.select("table")]
-    for group in _continuing(sheets):
+    for group in _continuing(document, sheets):
         if any(sheet.lines for sheet in group):
             yield table_listing(document, group)
         if len(group) == 1:
             yield from _other_readings(document, group[0])
 
 
-def _continuing(sheets: list[Sheet]) -> list[list[Sheet]]:
+def _continuing(document: Document, sheets: list[Sheet]) -> list[list[Sheet]]:
     """Group tables by their headings. One without any may take those of the table before it."""
     groups: dict[object, list[Sheet]] = {}
     last_headed: dict[int, Sheet] = {}
@@ -42,10 +42,19 @@ def _continuing(sheets: list[Sheet]) -> list[list[Sheet]]:
         if any(sheet.headings):
             last_headed[width] = sheet
             key: object = _nearly(frozenset(map(name_key, filter(None, sheet.headings))), groups)
+        elif _has_captions_down_the_side(document, sheet):
+            # Each such table is one record, which is found as a card.
+            key = sheet.table
         else:
             key = width, _way_to(sheet.table)
         groups.setdefault(key, []).append(sheet)
     return list(groups.values())
+
+
+def _has_captions_down_the_side(document: Document, sheet: Sheet) -> bool:
+    firsts = [line[0] for line in sheet.lines[:20] if line[0]]
+    is_caption = (cell.tag == "th" or document.text_of(cell).endswith(":") for cell in firsts)
+    return len(sheet.headings) == 2 and all(is_caption)
 
 
 def _way_to(table: Element) -> tuple[str, ...]:
@@ -71,7 +80,7 @@ def _nearly(names: frozenset[str], groups: dict[object, list[Sheet]]) -> object:
     return names
 
 
-def _other_readings(document: Document, sheet: Sheet) -> Iterator[Listing]:
+def _other_readings(document: Document, sheet: Sheet) -> Iterator[PageList]:
     """With a first row of plain words as its headings, and with its records in columns."""
     readings = []
     if not any(sheet.headings) and len(sheet.lines) > 1:
@@ -85,7 +94,7 @@ def _other_readings(document: Document, sheet: Sheet) -> Iterator[Listing]:
             yield replace(table_listing(document, [turned]), name=name, needs_names=True)
 
 
-def table_listing(document: Document, sheets: list[Sheet]) -> Listing:
+def table_listing(document: Document, sheets: list[Sheet]) -> PageList:
     keys: dict[str, str] = {}
     records: list[dict[str, Element | None]] = []
     for sheet in sheets:
@@ -104,7 +113,7 @@ def table_listing(document: Document, sheets: list[Sheet]) -> Listing:
             columns.append(divide(Column(key, "cell", cells, heading)))
         return columns
 
-    return Listing(
+    return PageList(
         ROWS,
         "table",
         rows,
@@ -134,19 +143,21 @@ def _once(line: Line, sheet: Sheet) -> Line:
     ]
 
 
-def _row(record: dict[str, Element | None]) -> Row:
+def _row(record: dict[str, Element | None]) -> ListRow:
     cells = [cell for cell in dict.fromkeys(record.values()) if cell]
-    return Row(cells, min(cell.start for cell in cells), max(cell.end for cell in cells))
+    return ListRow(cells, min(cell.start for cell in cells), max(cell.end for cell in cells))
 
 
 def _cell(document: Document, element: Element | None, heading: str) -> Cell | None:
     if element is None:
         return None
-    texts = shown_texts(document, element.start, element.end, element)
+    texts = document.texts[element.start : element.end]
+    if len(texts) > 1 or (texts and element.children[1:]):
+        texts = shown_texts(document, element.start, element.end, element)
     # For narrow screens, some tables put the heading into every cell.
     if len(texts) > 1 and heading and texts[0].text.rstrip(":") == heading:
         del texts[0]
-    text = written(texts) or _stand_in(document, element)
+    text = texts[0].text if len(texts) == 1 else written(texts) or _stand_in(document, element)
     if text.endswith("..>"):
         text = in_full(text, first_link(element.walk()))
     return Cell(text, element, texts) if text else None
