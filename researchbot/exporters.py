@@ -102,8 +102,10 @@ class RecordCsvExporter(BaseItemExporter):
             row = {name: row.get(name) for name in self.fields_to_export}
         if not self._columns:
             self._begin(list(row))
-        by_key = {_column_key(name): value for name, value in row.items()}
-        self._write(row[n] if n in row else by_key.get(_column_key(n)) for n in self._columns)
+        if list(row) != self._columns:
+            by_key = {_column_key(name): value for name, value in row.items()}
+            row = {n: row[n] if n in row else by_key.get(_column_key(n)) for n in self._columns}
+        self._write(row[name] for name in self._columns)
 
     def _begin(self, names: list[str]) -> None:
         header = None

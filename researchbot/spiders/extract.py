@@ -87,12 +87,20 @@ class ExtractSpider(BaseSpider):
         self._faults: ResearchbotError | None = None
         self.ran_out = False
 
+    async def start(self) -> AsyncIterator[Any]:
+        """The engine takes a start item per turn of the reactor, which slows a long table."""
+        theirs = self.settings["SPIDER_MIDDLEWARES"] or self.settings["ITEM_PIPELINES"]
+        async for row in super().start():
+            if theirs:  # Their middlewares must see it, and their pipelines may overlap.
+                yield row
+            else:
+                await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
+
     async def run(self) -> AsyncIterator[Any]:
         self._heartbeat = asyncio.create_task(self._beat())
         coordinator = Coordinator(self.policy, self.post, self.pages, self._fetcher, self._people)
         thresholds = gc.get_threshold()
-        if self.policy.stored:
-            gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         try:
             async for row in self._written(coordinator.run()):
                 yield row

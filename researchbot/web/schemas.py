@@ -47,7 +47,7 @@ class OverrideRequest(BaseModel):
     )
 
     episode_id: str = Field(max_length=100)
-    action: Literal["approve", "reject", "override", "verify", "cancel"]
+    action: Literal["approve", "reject", "override", "verify", "undo", "cancel"]
     pause_id: int | None = Field(
         None, description="The `id` of the pending decision. A late answer then can't hit the next."
     )
