@@ -17,7 +17,7 @@ from researchbot.signals import agent_message
 from tests.conftest import PROJECT
 from tests.support.shop import KETTLES, cards, prices_of, products
 
-MANUAL = "\n".join(page.read_text() for page in (PROJECT / "docs").glob("extending*.md"))
+MANUAL = (PROJECT / "docs/extending.md").read_text()
 EXAMPLE = re.compile(r"```python\n(# myproject.py\n[^`]*)```\s*```sh\n(researchbot [^`]*)```")
 ROLES = roles.Planner, roles.Navigator, roles.Extractor, roles.Verifier, roles.Recall
 

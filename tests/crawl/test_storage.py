@@ -30,7 +30,7 @@ async def test_a_page_is_stored_with_its_original_and_no_cookie(site, crawl, arc
     metadata = json.loads((folder / "metadata.json").read_text())
     assert (metadata["url"], metadata["title"], metadata["status"]) == (site.url("/"), "Café", 200)
     assert "set-cookie" not in metadata["headers"]
-    assert not any("cookie" in hit.headers for hit in site.hits)
+    assert b"id=secret" not in stored.everything(archive)
     assert pages["/twin-a"]["content_hash"] == pages["/twin-b"]["content_hash"]
     assert pages["/twin-a"]["path"] != pages["/twin-b"]["path"]
     assert (source["last_content_hash"], source["last_etag"]) == (digest, '"1"')
