@@ -12,6 +12,7 @@ COMMANDS_MODULE = "researchbot.commands"  # The stock `crawl` exits 0 whatever h
 RESEARCHBOT_DATA = os.environ.get("RESEARCHBOT_DATA") or "data"
 RESEARCHBOT_NOTIFY = os.environ.get("RESEARCHBOT_NOTIFY", "")
 RESEARCHBOT_DIGEST = os.environ.get("RESEARCHBOT_DIGEST") or "run"
+RESEARCHBOT_TSA = os.environ.get("RESEARCHBOT_TSA", "").strip()
 MARKDOWN_CONVERTER = os.environ.get("MARKDOWN_CONVERTER") or "markdownify"
 CHROMIUM_PATH = os.environ.get("CHROMIUM_PATH") or None
 RENDER_HOSTS: list[str] = []

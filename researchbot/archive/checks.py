@@ -123,6 +123,7 @@ class Versions(Evidence):
             write_whole(folder / "original.gz", [gzip.compress(capture.body, mtime=0)])
             write_whole(folder / "content.md", [page.markdown.encode()])
             write_atomic(folder / "metadata.json", metadata.model_dump_json(indent=2) + "\n")
+            self._note_written(folder)
         return folder.relative_to(self._archive.root).as_posix()
 
     def _folder(self, path: str) -> Path:

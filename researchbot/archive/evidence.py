@@ -13,6 +13,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from researchbot.archive.seals.pending import Pending
 from researchbot.errors import describe_invalid
 from researchbot.reading import Page
 from researchbot.store.files import FORMAT_VERSION, DamagedError, require_known_format
@@ -97,6 +98,7 @@ class Evidence:
                 (staged / name).write_bytes(content)
             folder.parent.mkdir(parents=True, exist_ok=True)
             staged.rename(folder)
+            self._note_written(folder)
         except OSError as error:
             try:
                 if error.errno != errno.ENOTEMPTY:
@@ -106,8 +108,12 @@ class Evidence:
                         with suppress(FileNotFoundError):
                             (folder / name).replace(folder / f"{name}.damaged")
                         (staged / name).rename(folder / name)
+                        self._note_written(folder, name)
             finally:
                 shutil.rmtree(staged, ignore_errors=True)
+
+    def _note_written(self, folder: Path, name: str = "metadata.json") -> None:
+        Pending(self._archive).add((folder / name).relative_to(self._archive.root).as_posix())
 
     def is_whole(self, path: str) -> bool:
         folder = self._folder(path)

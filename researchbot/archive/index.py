@@ -7,7 +7,6 @@ from typing import TypeVar
 
 from researchbot.errors import ResearchbotError
 from researchbot.store.folder import Archive
-from researchbot.store.stamps import names_in, stamps
 
 T = TypeVar("T")
 
@@ -44,22 +43,3 @@ def with_index(
         raise ResearchbotError(f"{path}: {error}") from None
     finally:
         in_use.release()
-
-
-def stale_files(
-    archive: Archive, index: sqlite3.Connection, crawl: str | None = None
-) -> dict[str, str | None]:
-    """Return the registry files that differ from the `files` table, with a stamp if they exist."""
-    folder = archive.crawls
-    names = (
-        f"{each}/{name}"
-        for each in names_in(folder)
-        if crawl in (None, each)
-        for name in names_in(f"{folder}/{each}")
-        if name.startswith("pages_") and name.endswith(".json")
-    )
-    present = stamps(folder, names)
-    query = "SELECT name, stamp FROM files WHERE instr(name, ?) = 1"
-    known = dict(index.execute(query, (f"{crawl}/" if crawl else "",)))
-    every = sorted(known.keys() | present.keys())
-    return {name: present.get(name) for name in every if present.get(name) != known.get(name)}

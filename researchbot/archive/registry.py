@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
+from researchbot.archive.seals.pending import Pending
 from researchbot.errors import describe_invalid
 from researchbot.store.files import DamagedError
 from researchbot.store.folder import Archive
@@ -120,6 +121,7 @@ class Registry:
 
     def __init__(self, archive: Archive, source_hash: str) -> None:
         self._folder = archive.crawls / source_hash
+        self._pending = Pending(archive)
 
     def __iter__(self) -> Iterator[Entry]:
         for path in self.files():
@@ -143,6 +145,7 @@ class Registry:
         """Write a file from its entries' JSON, one a line so that diffs stay small."""
         lines = (((",\n" if n else "\n") + entry).encode() for n, entry in enumerate(entries))
         write_whole(self.file(batch), chain([b"["], lines, [b"\n]\n"]))
+        self._pending.add()
 
 
 def read_batch(path: Path) -> list[Entry]:

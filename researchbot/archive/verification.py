@@ -1,17 +1,27 @@
-"""Checks every file of an archive against its recorded hashes."""
+"""Checks every file of an archive against its recorded hashes, and against the seals."""
 
+import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from pathlib import Path
 
+from researchbot.archive.attached.store import Attachments
 from researchbot.archive.checks import Checks, Versions
 from researchbot.archive.crawl_state import StateFiles, crawl_hashes, is_crawling
 from researchbot.archive.evidence import sha256
+from researchbot.archive.history import Histories
+from researchbot.archive.indexing.intake import Intake, temporary_index
 from researchbot.archive.registry import Entry, Registry, Version, read_batch
+from researchbot.archive.seals.checking import SealCheck, SealFindings
 from researchbot.errors import ResearchbotError
 from researchbot.sources.collection import Sources
 from researchbot.store.files import DamagedError
 from researchbot.store.folder import Archive
+from researchbot.times import as_utc, show_time
+
+_KILLED_RUN = timedelta(hours=1)
 
 
 @dataclass
@@ -20,6 +30,7 @@ class Findings:
     urls: int = 0
     versions: int = 0
     problems: list[str] = field(default_factory=list)
+    seals: SealFindings = field(default_factory=SealFindings)
 
 
 def verify(archive: Archive, only: str | None = None) -> Findings:
@@ -49,7 +60,44 @@ def verify(archive: Archive, only: str | None = None) -> Findings:
             checked.add(path)
             findings.problems += _faults(archive, path, None, None)
     findings.versions = len(checked)
+    findings.problems += Attachments(archive).faults()
+    with temporary_index() as index:
+        Intake(archive, index).catch_up()
+        check = SealCheck(archive, index, only)
+        findings.problems += check.problems()
+        findings.seals = check.findings
+        findings.problems += _backdated(archive, index, only)
     return findings
+
+
+def _backdated(archive: Archive, index: sqlite3.Connection, only: str | None) -> Iterator[str]:
+    """Find, also where no seal covers it, a version that claims to be older than its own crawl.
+
+    A date a little before the registry's is no fault: a killed run may have stored the folder.
+    """
+    starts = (
+        "SELECT source, min(at) FROM sightings WHERE :only IS NULL OR source = :only GROUP BY 1"
+    )
+    for source_hash, first in index.execute(starts, {"only": only}).fetchall():
+        with suppress(ResearchbotError):
+            added = Histories(archive, index).source(source_hash).added_at
+            state = StateFiles(archive, source_hash).read()
+            started = state.started_at if state else None
+            known = filter(None, (datetime.fromisoformat(first), added, started))
+            yield from _older_than(archive, index, source_hash, min(known) - _KILLED_RUN)
+
+
+def _older_than(
+    archive: Archive, index: sqlite3.Connection, source_hash: str, start: datetime
+) -> Iterator[str]:
+    query = "SELECT path, at, file FROM sightings WHERE kind = 'new' AND source = ?"
+    for path, at, file in index.execute(query, (source_hash,)):
+        with suppress(DamagedError):
+            if (claimed := as_utc(Versions(archive).metadata(path).fetched_at)) < start:
+                yield (
+                    f"{path}/metadata.json: it is dated {show_time(claimed)}, but "
+                    f"knowledge-graph/{file} has {show_time(datetime.fromisoformat(at))}"
+                )
 
 
 def _kept_responses(archive: Archive, folder: Path, findings: Findings) -> set[str]:

@@ -24,6 +24,7 @@ COMMANDS = (
     "diff",
     "search",
     "export",
+    "bundle",
     "verify",
     "convert",
     "mission",

@@ -24,8 +24,9 @@ from researchbot.times import parse_time
 
 Writer = Callable[[Selection, IO[bytes]], Counter[str]]
 
-_SHAPES = ("tree", "jsonl", "single")
+_SHAPES = ("tree", "jsonl", "single", "warc", "wacz")
 _BY_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".md": "single", ".txt": "single"}
+_BY_ENDING |= {".warc.gz": "warc", ".wacz": "wacz"}
 
 
 @click.command("export")
@@ -61,7 +62,7 @@ def command(
     table: bool,
     archive: Archive,
 ) -> None:
-    """Write the pages as a Markdown tree shaped like the site, as JSON Lines, or as one file.
+    """Write the pages as a Markdown tree, JSON Lines or one file, or every version as WARC or WACZ.
 
     CRAWL is a start URL or a source hash. Without it, the whole archive is exported.
     """
@@ -77,6 +78,7 @@ def command(
         (front_matter and shape != "tree", "--front-matter is for a tree: give --output FOLDER"),
         (shape == "tree" and path is None, "a tree needs a folder: give --output PATH"),
         (shape != "tree" and path and path.is_dir(), f"{path} is a folder; give a file's name"),
+        (path and path.suffix.lower() == ".warc", "a WARC is compressed: give FILE.warc.gz"),
         (start and end and start > end, "--since is later than --at"),
     ):
         if is_wrong:
@@ -99,7 +101,7 @@ def command(
 
     counts = Histories.read(archive, export)
     told = ", ".join(f"{count:,} {change}" for change, count in counts.items()) or "none to export"
-    what = "Chunks" if chunks else "Pages"
+    what = "Chunks" if chunks else "Versions" if shape in ("warc", "wacz") else "Pages"
     click.echo(f"{what}: {told}." + (f" See {path}" if path else ""), err=True)
 
 
@@ -122,4 +124,9 @@ def _shape_for(path: Path | None, chunks: bool) -> str:
 
 
 def _writer(shape: str) -> Writer:
-    return write_lines if shape == "jsonl" else write_single
+    if shape in ("jsonl", "single"):
+        return write_lines if shape == "jsonl" else write_single
+    from researchbot.archive.export.wacz import write_wacz
+    from researchbot.archive.export.warc import write_warc
+
+    return write_warc if shape == "warc" else write_wacz

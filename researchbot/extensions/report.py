@@ -1,5 +1,6 @@
 """Ends every run with its summary, and records how it ended."""
 
+import asyncio
 import logging
 import os
 import sys
@@ -10,6 +11,7 @@ from typing import Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from researchbot.archive.seals.sealing import seal_and_sign
 from researchbot.errors import ResearchbotError
 from researchbot.runtime.spider import BaseSpider
 from researchbot.store.runs import Run, RunRecord
@@ -42,6 +44,7 @@ class RunReport:
 
     async def close(self, spider: BaseSpider) -> None:
         await spider.shut_down()
+        await self._seal(spider)
         try:
             lines = [printable(line) for line in spider.summary()]
         except (ResearchbotError, OSError) as error:
@@ -58,6 +61,16 @@ class RunReport:
                 self._record.close()
         if self._crawler.settings.getbool("PRINT_SUMMARY"):
             self._show(lines, errors, to_stderr=spider.writes_records)
+
+    async def _seal(self, spider: BaseSpider) -> None:
+        """`researchbot run` has many spiders, and seals once when all have ended."""
+        settings = self._crawler.settings
+        if spider.writes and settings.getbool("SEAL_AT_CLOSE", True):
+            service = None if spider.interrupted else settings["RESEARCHBOT_TSA"]
+            try:
+                await asyncio.to_thread(seal_and_sign, spider.archive, service)
+            except (ResearchbotError, OSError) as error:
+                spider.fail(error)
 
     def _show(self, lines: list[str], errors: list[str], *, to_stderr: bool) -> None:
         feeds = self._crawler.settings.getdict("FEEDS")

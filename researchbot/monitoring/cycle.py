@@ -11,6 +11,7 @@ from scrapy.crawler import AsyncCrawlerRunner
 
 from researchbot.archive.checks import Checks
 from researchbot.archive.crawl_state import is_crawling
+from researchbot.archive.seals.sealing import seal_and_sign
 from researchbot.errors import ResearchbotError
 from researchbot.monitoring import acquiring
 from researchbot.monitoring.acquiring import Job, Reason
@@ -27,7 +28,7 @@ from researchbot.urls import host_of
 HOSTS_AT_ONCE = 16
 _ROUTINE = [("scheduled", "completed"), ("new", "failed")]
 """Worth a line only when an issue comes of it."""
-_QUIET = {"PRINT_SUMMARY": False}
+_QUIET = {"PRINT_SUMMARY": False, "SEAL_AT_CLOSE": False}
 
 
 class Acquisition(BaseModel):
@@ -75,6 +76,9 @@ class Cycle:
             session.report.problems.append("interrupted; the next run goes on from here")
         elif not session.dry_run:
             await session.deliver()
+        if not session.dry_run:
+            service = None if self._stopped else checker.settings["RESEARCHBOT_TSA"]
+            await self._seal(service)
         return CycleReport(**dict(session.report), acquisitions=list(self._records.values()))
 
     async def _read_tables(self, session: Session, given: Any) -> None:
@@ -90,6 +94,12 @@ class Cycle:
         reading = TableRound(self._runner, session, self._budget)
         await reading.run(tables)
         self._budget, self._stopped = reading.budget, reading.interrupted
+
+    async def _seal(self, service: str | None) -> None:
+        try:
+            await asyncio.to_thread(seal_and_sign, self._session.archive, service)
+        except (ResearchbotError, OSError) as error:
+            self._session.report.problems.append(f"the evidence is not sealed: {error}")
 
     async def _plan(self, session: Session) -> list[Job]:
         verdicts = {r.url: r.verdict for r in session.report.results if r.verdict != "acquired"}

@@ -1,6 +1,7 @@
 """Refuses, before a run starts, a setting that is mistyped or that can't work here."""
 
 import math
+import re
 from fnmatch import fnmatchcase
 
 from scrapy.settings import BaseSettings, default_settings
@@ -56,6 +57,8 @@ def check_settings(settings: BaseSettings) -> None:
     for name in _SWITCHES.split():
         if str(settings[name]).lower() not in ("0", "1", "false", "true"):
             raise UsageError(f"{name} must be True or False, not {settings[name]!r}")
+    if not re.fullmatch(r"(https?://[^\s/\[\]]+(/\S*)?)?", settings["RESEARCHBOT_TSA"] or "", re.I):
+        raise UsageError("RESEARCHBOT_TSA must be the http or https URL of an RFC 3161 service")
     for name in _COMPONENTS:
         _check_components(settings, name)
 

@@ -81,8 +81,13 @@ class Histories:
         only = "(:all OR source IN (SELECT value FROM json_each(:sources)))"
         values = {"all": sources is None, "sources": json.dumps(sources)}
         crawled = f"SELECT key FROM entries WHERE stored_at AND {only} ORDER BY file, place"
+        tabled = f"SELECT key FROM sightings WHERE file GLOB 'checks/*/pages.jsonl' AND {only}"
         watched = f"SELECT key FROM watches WHERE {only} ORDER BY source"
-        keys = [row[0] for query in (crawled, watched) for row in self.index.execute(query, values)]
+        keys = [
+            row[0]
+            for query in (crawled, tabled, watched)
+            for row in self.index.execute(query, values)
+        ]
         for page in dict.fromkeys(map(self.moves.page_of, keys)):
             if history := self.of_page(page, sources):
                 yield history

@@ -14,6 +14,7 @@ from researchbot.archive.index import with_index
 from researchbot.archive.indexing import rows
 from researchbot.archive.indexing.schema import SCHEMA
 from researchbot.archive.registry import read_batch
+from researchbot.archive.table_pages import TablePages
 from researchbot.errors import ResearchbotError
 from researchbot.sources.collection import read_source
 from researchbot.store.files import DamagedError
@@ -69,7 +70,7 @@ def writing(index: sqlite3.Connection) -> Iterator[None]:
 
 class Intake:
     def __init__(self, archive: Archive, index: sqlite3.Connection) -> None:
-        self._folder = archive.sources.parent
+        self._archive, self._folder = archive, archive.sources.parent
         self._index = index
 
     def catch_up(self) -> None:
@@ -89,7 +90,10 @@ class Intake:
         for name in names_in(self._folder / "sources"):
             if name.lower().endswith((".yaml", ".yml")):
                 yield f"sources/{name}"
-        for kind, start, end in (("crawls", "pages_", ".json"), ("checks", "log", ".jsonl")):
+        for kind, start, end in (
+            ("crawls", "pages_", ".json"),
+            ("checks", ("log", "pages"), ".jsonl"),
+        ):
             for source in names_in(self._folder / kind):
                 for name in names_in(f"{self._folder}/{kind}/{source}"):
                     if name.startswith(start) and name.endswith(end):
@@ -100,6 +104,7 @@ class Intake:
         if self._one("SELECT stamp FROM files WHERE name = ?", name) == stamp:
             return  # Another process has just done it.
         read = {"sources": self._source, "crawls": self._registry, "checks": self._log}[kind]
+        read = self._table_pages if name.endswith("/pages.jsonl") else read
         fault = None
         try:
             read(name)
@@ -137,6 +142,15 @@ class Intake:
         seen = enumerate(row for entry in batch for row in rows.entry_sightings(entry))
         self._index.executemany(_ADD_SIGHTING, [(name, n, source, *row) for n, row in seen])
         self._touch_entries(name)
+
+    def _table_pages(self, name: str) -> None:
+        source = name.split("/")[1]
+        touch = "REPLACE INTO touched (key) SELECT key FROM sightings WHERE file = ?"
+        self._run(touch, name)
+        self._run("DELETE FROM sightings WHERE file = ?", name)
+        seen = enumerate(map(rows.table_sighting, TablePages(self._archive, source)))
+        self._index.executemany(_ADD_SIGHTING, [(name, n, source, *row) for n, row in seen])
+        self._run(touch, name)
 
     def _log(self, name: str) -> None:
         """A log grows with every check, so only its new lines are read."""

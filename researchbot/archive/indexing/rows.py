@@ -7,6 +7,7 @@ from typing import NamedTuple
 from researchbot.archive.checks import Check
 from researchbot.archive.evidence import sha256
 from researchbot.archive.registry import PERMANENT_STATUSES, Entry, Version
+from researchbot.archive.table_pages import TablePage
 from researchbot.times import as_utc
 from researchbot.urls import url_key
 
@@ -79,6 +80,13 @@ def entry_sightings(entry: Entry) -> Iterator[SightingRow]:
     if entry.versions and entry.gone_at:
         kind = "moved" if entry.move else entry.change_since(entry.gone_at)
         yield event(kind or "removed", entry.gone_at)
+
+
+def table_sighting(page: TablePage) -> SightingRow:
+    stored = (page.path, version_id(page.fetched_at, page.path), page.content_hash, page.title)
+    return SightingRow(
+        url_key(page.url), page.url, "new", stamp(page.fetched_at), page.serial, *stored
+    )
 
 
 def check_sighting(check: Check, path_before: str | None) -> SightingRow | None:
