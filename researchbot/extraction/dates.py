@@ -52,6 +52,11 @@ _DAY_AND_MONTH = re.compile(r"(?<![\d/-])(\d\d?)[-/](\d\d?)[-/]\d\d")
 _TWO_NUMBERS = re.compile(r"\d\D{1,24}\d")
 _WEEKDAY_BEFORE = re.compile(rf"\b{_WEEKDAY}$", re.IGNORECASE)
 _TIME_AFTER = re.compile(r"(?i)(?:,? |T)\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b\.?|Z)?")
+_YEARLESS = re.compile(
+    rf"(?:{_WEEKDAY})?(?:{_DAY}(?:{_UNTIL})?(?: of)? {_MONTH}|{_MONTH} {_DAY}(?:{_UNTIL})?)"
+    r"(?:,? (?:at )?\d\d?[:.]?\d?\d? ?(?:[ap]m)?)?(?<!\d{4})",
+    re.IGNORECASE,
+)
 _RUNS_ON = re.compile(r"[-/][A-Za-z]")
 _FIRST_OF_MONTH = datetime.fromisoformat("2000-01-01")
 
@@ -109,6 +114,11 @@ def date_span(text: str) -> tuple[int, int] | None:
         return (weekday or match).start(), (time or match).end()
     match = _EASTERN.search(text) or _FOREIGN.search(text) or _SHORT_DOTTED.fullmatch(text)
     return match.span() if match else None
+
+
+def lacks_only_year(text: str) -> bool:
+    """Whether a text is a day and a month, such as "Sat 8 March"."""
+    return bool(_YEARLESS.fullmatch(text))
 
 
 def _first_day(span: re.Match[str], document: Document | None) -> str | None:

@@ -9,7 +9,7 @@ from researchbot.extraction.lists.kinds import kind_of
 from researchbot.extraction.lists.matching import Pick
 from researchbot.extraction.lists.meaning import Wish
 from researchbot.extraction.lists.model import Cell, Column, ListRow, PageList
-from researchbot.extraction.lists.typed import read_cell
+from researchbot.extraction.lists.typed import AS_WRITTEN, as_shown, read_cell
 from researchbot.extraction.models import Alternative, Answer, Candidate, Method, Options
 from researchbot.extraction.money.currencies import CURRENCY
 from researchbot.extraction.several import values_with
@@ -18,7 +18,6 @@ from researchbot.extraction.values import Value, read_value
 
 ODD_ONE_OUT = 0.75
 """What it leaves of a value's confidence that it is of another kind than its whole column."""
-AS_WRITTEN = 0.7
 
 
 def column_answers(document: Document, listing: PageList, wish: Wish, pick: Pick) -> list[Answer]:
@@ -53,10 +52,11 @@ def column_answers(document: Document, listing: PageList, wish: Wish, pick: Pick
 
 def _values(document: Document, column: Column, target: Target, wish: Wish) -> list[Value | None]:
     if wish.spec.column and target.type == "text":
-        return [Value(cell.text) if cell else None for cell in column.cells]
+        is_exact = column.level == "cell"
+        return [Value(c.text if is_exact else as_shown(c)) if c else None for c in column.cells]
     values = [read_cell(document, column, c, target) if c else None for c in column.cells]
     if wish.spec.type is None and target.type == "date" and not any(values):
-        # Days without a year, say. Text is better than nothing, and a guessed year worse.
+        # The name suggested a date, but the column has seasons, say, or ages.
         return [Value(cell.text, doubt=AS_WRITTEN) if cell else None for cell in column.cells]
     if column.level == "cell" or target.type != "text" or column.profile.purity < 0.9:
         return values

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from researchbot.extraction.dom.document import Document, joined
 from researchbot.extraction.dom.nodes import Element
-from researchbot.extraction.lists.kinds import DIGIT, Kind, kind_of
+from researchbot.extraction.lists.kinds import DIGIT, YEAR, Kind, kind_of
 from researchbot.extraction.lists.model import sample
 from researchbot.extraction.lists.places import BOLD, first_link, is_inside, shown_texts
 from researchbot.extraction.traits import HIDDEN, traits
@@ -156,6 +156,8 @@ def _looks_like_header(document: Document, line: Line, below: list[Line]) -> boo
     few = [each for each in sample(below, 20) if len(_filled(each)) > 1]
     if _is_bold(document, line) and 2 * sum(_is_bold(document, each) for each in few) <= len(few):
         return True
+    if len(named) > 2 and all(map(YEAR.fullmatch, named[1:])) and len(set(named)) == len(named):
+        return not any(YEAR.fullmatch(text_in(document, each[-1])) for each in few)
     if not few or any(kind_of(text) != "words" for text in named):
         return False
     for at, text in enumerate(texts):

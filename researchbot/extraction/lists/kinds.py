@@ -8,7 +8,7 @@ from functools import lru_cache
 from statistics import median
 from typing import Literal
 
-from researchbot.extraction.dates import date_span
+from researchbot.extraction.dates import date_span, lacks_only_year
 from researchbot.extraction.money.sums import MONEY
 
 Kind = Literal["date", "money", "number", "code", "words", "prose"]
@@ -17,6 +17,7 @@ PROSE_CHARS = 160
 DIGIT = re.compile(r"\d")
 # Scripts without spaces or capitals make words of two characters.
 WORD = re.compile(r"(?<![\w-])(?:[^\W\d_]{3,}|[^\W\d_\x00-\u024f]{2})(?![\w-]*\d)")
+YEAR = re.compile(r"(?:19|20)\d\d")
 _NUMBER = re.compile(r"[-−+]?\d+(?:[.,' ]\d{3})*(?:[.,]\d+)? ?%?\.?")
 
 
@@ -27,6 +28,8 @@ def kind_of(text: str) -> Kind:
     if not DIGIT.search(text):
         return "words"
     if (span := date_span(text)) and len(WORD.findall(text[: span[0]] + text[span[1] :])) < 2:
+        return "date"
+    if lacks_only_year(text):
         return "date"
     if _NUMBER.fullmatch(text):
         return "number"

@@ -18,6 +18,7 @@ from researchbot.extraction.words import name_key
 OPTIONS_A_FIELD = 5
 BEAM = 40
 CERTAIN = 0.99
+LIKELY = 0.85
 KNOWN_BEFORE = 1.5
 """What it adds to a column's log-odds that the field was read from it on an earlier page."""
 
@@ -70,7 +71,7 @@ def link_column(listing: PageList, title: Column | None) -> Column | None:
 
     def merit(column: Column) -> float:
         links = {link_of(cell) for cell in column.few} - {""}
-        return len(links) / len(column.few) * column.fill * (2.5 if column is title else 1)
+        return len(links) / (len(column.few) or 1) * column.fill * (2.5 if column is title else 1)
 
     shown = [c for c in listing.columns if c.level not in ("attribute", "section", "cut")]
     best = max([title, *shown] if title else shown, key=merit, default=None)
@@ -164,12 +165,14 @@ def _pick(
     ]
     total = 1 + own + sum(odds for odds, _ in rivals)
     rule = before.rule if before and before.column is column else None
-    return Pick(column, min(own / total, CERTAIN), rule, [(o / total, c) for o, c in rivals])
+    # "Price" may well be the unit price, but nothing on the page says so.
+    most = CERTAIN if rule or wish.is_told_apart_by(column.caption) else LIKELY
+    return Pick(column, min(own / total, most), rule, [(o / total, c) for o, c in rivals])
 
 
 def _says_the_same(wish: Wish, one: Column, other: Column) -> bool:
     is_nested = _are_nested(one, other)
-    if is_nested and wish.target.type != "text":
+    if is_nested and (wish.target.type != "text" or (other.heading and not one.heading)):
         return True
     pairs = [(a, b) for a, b in zip(one.cells[:50], other.cells, strict=False) if a or b]
     same = sum(bool(a and b and a.text == b.text) for a, b in pairs)

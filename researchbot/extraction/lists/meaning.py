@@ -9,7 +9,9 @@ from math import log
 from statistics import fmean
 
 from researchbot.extraction.dom.document import HEADINGS, Document
+from researchbot.extraction.lists.kinds import YEAR
 from researchbot.extraction.lists.model import Column, PageList
+from researchbot.extraction.lists.parts import DENSE, leaves
 from researchbot.extraction.lists.places import BOLD, is_inside, link_of
 from researchbot.extraction.lists.typed import read_cell, shows_no_price_to_pay
 from researchbot.extraction.lists.weights import Features
@@ -82,6 +84,19 @@ class Wish:
         terms = _terms(concept.names) + _terms(concept.captions.partition(";")[0])
         return {term for term in terms if len(term) > 3 and term not in _SORTS}
 
+    def is_told_apart_by(self, heading: str) -> bool:
+        """False where the name has a qualifier, such as "sale", and the heading lacks it."""
+        if self.target.concept.id or not self.qualifiers or self.target.caption_fit(heading) > 0.8:
+            return True
+        return _shared(self.qualifiers, _terms(heading)) > 0
+
+    @cached_property
+    def may_be_title(self) -> bool:
+        """The first field tends to name the row, if nothing else does."""
+        is_unknown = not self.sort and not self.target.concept.id
+        has_title = any(_SORTS.get(_terms(name)[-1]) == "title" for name in self.fields)
+        return is_unknown and self.position == 0 and not has_title
+
     def is_sort_word(self, term: str) -> bool:
         return bool(self.sort) and self.sort in (_SORTS.get(term), term)
 
@@ -100,9 +115,12 @@ class Pairings:
 
     def __init__(self, document: Document, listing: PageList) -> None:
         self._document = document
-        self._cells = [c for c in listing.top_columns if c.level == "cell" and c.filled]
-        self._looks = {column: _looks(column) for column in listing.columns}
-        shown = [c for c in listing.columns if c.level not in ("attribute", "section")]
+        self._is_headed = bool(listing.headings)
+        top = [c for c in listing.top_columns if c.level not in ("attribute", "section")]
+        parts = top if self._is_headed else [leaf for column in top for leaf in leaves(column)]
+        self._in_order = [c for c in parts if c.heading or c.fill >= DENSE]
+        self._looks = {column: _looks(column) for column in listing.columns if column.filled}
+        shown = [c for c in self._looks if c.level not in ("attribute", "section")]
         varied = [c for c in shown if not c.is_compound and c.profile.variety > 0.3 < c.fill]
         self._first = {c.profile.kind: c for c in reversed(varied)}
         wordy = [c for c in varied if c.profile.kind in ("words", "prose")]
@@ -112,17 +130,16 @@ class Pairings:
         """None for a column that cannot be the field's."""
         naming = _naming(wish, column)
         is_named = naming["named"] > 0
+        if not column.filled:
+            return {"bias": 1, "fill": 1, **naming} if is_named else None
         shape = self._shape(wish, column, is_named)
         if shape is None:
             return None
         is_plain = wish.target.type == "text" or wish.sort == "price"
-        is_in_place = (
-            len(self._cells) == len(wish.fields) > 2 and self._cells[wish.position] is column
-        )
         return {
             "bias": 1,
             "fill": column.fill,
-            "same position": is_in_place and not naming["names another"],
+            "same position": self._is_in_place(wish, column) and not naming["names another"],
             "compound": column.is_compound and not is_named and wish.sort != "url",
             "part of named": is_named and not column.heading,
             "cut": column.level == "cut" and is_plain,
@@ -133,9 +150,17 @@ class Pairings:
             **shape,
         }
 
+    def _is_in_place(self, wish: Wish, column: Column) -> bool:
+        """People who ask for as many fields as there are columns tend to keep their order."""
+        count = len(wish.fields)
+        if len(self._in_order) != count or self._in_order[wish.position] is not column:
+            return False
+        is_unknown = not wish.sort and not wish.target.concept.id
+        return (count > 1 and is_unknown) or (count > 2 and self._is_headed)
+
     def _shape(self, wish: Wish, column: Column, is_named: bool) -> Features | None:
         profile, looks, sort = column.profile, self._looks[column], wish.sort
-        if sort == "title" or (not sort and wish.position == 0 and not wish.target.concept.id):
+        if sort == "title" or (wish.may_be_title and column.level != "section"):
             if not (profile.variety or is_named):
                 return None
             return {"guessed title": not sort and not is_named, **self._as_title(column, is_named)}
@@ -182,7 +207,9 @@ class Pairings:
     def _as_text(self, target: Target, column: Column) -> Features:
         texts = [cell.text for cell in column.few[:_TRIED]]
         pattern = target.concept.pattern
+        is_grouping = column.level == "section" and 0 < column.profile.variety < 1
         return {
+            "guessed heading": is_grouping and not target.concept.id,
             "wrong form": 1 - fmean(bool(target.form.search(text)) for text in texts),
             "pattern": fmean(bool(re.search(pattern, text)) for text in texts) if pattern else 0,
         }
@@ -224,7 +251,7 @@ def _naming(wish: Wish, column: Column) -> Features:
         fit = 0.0
     qualified = _shared(wish.qualifiers, terms)
     meant = concept_for(caption).id
-    same_sort = any(map(wish.is_sort_word, (*terms, meant)))
+    same_sort = any(map(wish.is_sort_word, terms)) or (meant == "name" and wish.sort == "title")
     if qualified == 1 and (same_sort or not wish.sort) and len(terms) <= len(target.words):
         fit = max(fit, 0.9)
     is_named = fit >= 0.8
@@ -245,7 +272,7 @@ def _naming(wish: Wish, column: Column) -> Features:
 
 def _class_fit(wish: Wish, column: Column) -> float:
     """How well the names that the site's author gave to the elements say the field."""
-    element = column.few[len(column.few) // 2].element
+    element = column.few[len(column.few) // 2].element if column.few else None
     if element is None or column.level == "cut":
         return 0.0
     if column.level == "attribute":
@@ -275,11 +302,12 @@ def _looks(column: Column) -> Features:
     steps = [
         int(b) - int(a) for a, b in pairwise(n for n in numbers if n.isdecimal() and len(n) < 9)
     ]
+    is_counting = len(steps) > 2 and sum(abs(each) == 1 for each in steps) > 0.6 * len(steps)
     return {
         "linked": fmean(bool(link_of(cell)) for cell in cells),
         "heading": share(HEADINGS | {"dt"}),
         "bold": share(BOLD),
         "control": fmean(bool(each and traits(each) & CONTROL) for each in holders),
         "struck": fmean(bool(each and traits(each) & STRUCK) for each in holders),
-        "serial": len(steps) > 2 and sum(abs(each) == 1 for each in steps) > 0.6 * len(steps),
+        "serial": is_counting or all(map(YEAR.fullmatch, numbers)),
     }

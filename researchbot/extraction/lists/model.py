@@ -117,8 +117,9 @@ class PageList:
 
     @cached_property
     def columns(self) -> list[Column]:
-        """Every column and part, each with a key of its own."""
-        found = [each for column in self.top_columns for each in column.walk() if each.filled]
+        """Every column and part, each with a key of its own. Only a headed one can be empty."""
+        every = (each for column in self.top_columns for each in column.walk())
+        found = [each for each in every if each.filled or (each.heading and each.level == "cell")]
         met: dict[str, int] = {}
         for column in found:
             met[column.key] = count = met.get(column.key, 0) + 1

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from researchbot.extraction.lists.alignment import Slot, align
@@ -23,7 +24,7 @@ def divide(column: Column) -> Column:
         cut_up(column)
         return column
     rows = [lines_of(cell, labels) if cell else [] for cell in column.cells]
-    lines = _aligned(column, "line", rows)
+    lines = _with_paragraphs_joined(_aligned(column, "line", rows))
     for line in lines:
         _divide_line(line)
     column.parts = _with_captions(lines)
@@ -40,6 +41,26 @@ def leaves(column: Column) -> list[Column]:
         return [column]
     parts = (part for part in column.parts if part.level != "attribute")
     return [leaf for part in parts for leaf in leaves(part)]
+
+
+def _with_paragraphs_joined(lines: list[Column]) -> list[Column]:
+    """A further definition or paragraph that only some rows have is more of the one before."""
+    kept: list[Column] = []
+    for line in lines:
+        if not kept or not _goes_on(kept[-1], line):
+            kept.append(line)
+            continue
+        cells = zip(kept[-1].cells, line.cells, strict=True)
+        both = [Cell(f"{a.text} {b.text}", a.element) if a and b else a or b for a, b in cells]
+        kept[-1] = replace(kept[-1], cells=both)
+    return kept
+
+
+def _goes_on(first: Column, second: Column) -> bool:
+    if first.key != second.key or first.heading or second.fill >= DENSE:
+        return False
+    is_text = all(each.profile.share("words", "prose") > 0.8 for each in (first, second))
+    return is_text and (first.key.endswith("dd") or first.profile.length > 60)
 
 
 def _divide_line(line: Column) -> None:

@@ -136,6 +136,8 @@ def _name(column: Column, title: Column | None) -> str:
         return _identifier(column.heading) or "column"
     kind = column.profile.kind
     own = "name" if column is title else _class_name(column) or _BY_KIND.get(kind, kind)
+    if kind == "money" and concept_for(own).type != "price":
+        own = "price"
     if column.level == "section" and kind != "date":
         return "section"
     return "_".join(filter(None, (_identifier(column.caption), own)))

@@ -114,6 +114,9 @@ def _of_size(
 
 def _share_in_a_list(document: Document, row: ListRow) -> float:
     """How much of a row is a list itself, as in a line of a grid or a section of a page."""
+    if row.roots[0].tag == "td":
+        builds = {tuple(e.tag for e in islice(cell.walk(), 12)) for cell in row.roots}
+        return len(row.roots) > 1 == len(builds) and row.end - row.start >= 2 * len(row.roots)
     most = 0
     inside = (element for root in row.roots[:12] for element in islice(root.walk(), 25))
     for children in (row.roots, *(element.children for element in inside)):

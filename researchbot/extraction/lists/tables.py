@@ -173,6 +173,8 @@ def _stand_in(document: Document, cell: Element) -> str:
         return address
     said += [e.get("value") for e in inside if e.tag == "input" and e.get("type") in _TYPED]
     said += [e.get("aria-label") or e.get("title") for e in inside[1:] if e.tag != "input"]
+    if icon := cell.node.css_first("svg"):
+        said += [icon.attributes.get("aria-label") or icon.text(strip=True)]
     return next(filter(None, said), "") or document.text_of(cell)
 
 

@@ -3,16 +3,21 @@
 import re
 from dataclasses import replace
 
+from researchbot.extraction.dates import lacks_only_year
 from researchbot.extraction.dom.document import Document
 from researchbot.extraction.lists.kinds import WORD
+from researchbot.extraction.lists.lines import written
 from researchbot.extraction.lists.model import Cell, Column
 from researchbot.extraction.lists.places import link_of, picture_of
 from researchbot.extraction.money.amounts import Amount, amounts_in
 from researchbot.extraction.money.currencies import CURRENCY, currency_name
 from researchbot.extraction.money.roles import is_current
 from researchbot.extraction.target import Region, Target
+from researchbot.extraction.traits import STRUCK, traits
 from researchbot.extraction.values import Value, as_written, read_value
 
+AS_WRITTEN = 0.7
+"""What is left of the confidence in a date that could not be put in the usual form."""
 _ADDRESS = re.compile(r"https?://\S+|www\.\S+|/\S+")
 _DASH = re.compile(r"[-–—]+")
 
@@ -25,7 +30,18 @@ def read_cell(document: Document, column: Column, cell: Cell, target: Target) ->
     if target.type == "price":
         return _price(document, column, cell, target)
     value = read_value(cell.text, target.type, document, column.level == "attribute")
-    return _marked_up(document, cell, target) or value if _is_unsure(value, target) else value
+    if _is_unsure(value, target):
+        value = _marked_up(document, cell, target) or value
+    if value is None and target.type == "date" and lacks_only_year(cell.text):
+        # The text is better than nothing, and a guessed year is worse.
+        return Value(cell.text, doubt=AS_WRITTEN)
+    return value
+
+
+def as_shown(cell: Cell) -> str:
+    """A card's text as written, but in full and without what is crossed out."""
+    current = [text for text in cell.texts if not traits(text.parent) & STRUCK]
+    return written(current) if 0 < len(current) < len(cell.texts) else _unshortened(cell)
 
 
 def _text(document: Document, cell: Cell, target: Target) -> Value | None:
