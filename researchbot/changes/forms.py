@@ -5,7 +5,8 @@ from collections import Counter
 
 from researchbot.changes.model import Passage, Rules
 from researchbot.changes.targets import DOCUMENT, stable_target
-from researchbot.changes.volatile import mask, plain
+from researchbot.changes.ticking import Spot
+from researchbot.changes.values import plain, shape_of
 from researchbot.changes.zones import content_pictures
 from researchbot.reading.page import Page, Picture
 
@@ -31,7 +32,8 @@ def restated(before: Page, after: Page, rules: Rules) -> list[Passage]:
 
 
 def _targets(page: Page, rules: Rules) -> dict[str, str]:
-    links = (link.url for link in page.links)
+    in_blocks = {link.partition("#")[0] for block in page.blocks for link in block.links}
+    links = (link.url for link in page.links if link.url not in in_blocks)
     return {stable_target(link): link for link in links if not _is_ignored(link, rules)}
 
 
@@ -73,7 +75,9 @@ def _relabelled(before: Page, after: Page, rules: Rules) -> list[Passage]:
 
 
 def _meaning(picture: Picture) -> tuple[str, str]:
-    return mask(plain(picture.text), data=False)[0], stable_target(picture.link)
+    shape = shape_of(plain(picture.text))
+    ticking = {i for i in range(len(shape.values)) if Spot(shape, i, None, "text").reason}
+    return shape.filled(ticking), stable_target(picture.link)
 
 
 def _pictures(page: Page, rules: Rules) -> dict[str, Picture]:

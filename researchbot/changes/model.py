@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
+from researchbot.changes.lessons import Lesson
+
 Verdict = Literal["unchanged", "noise", "reordered", "changed"]
 
 
@@ -18,6 +20,9 @@ class Rules(BaseModel):
     ignore_order: bool = False
     chosen_content: bool = False
     """The source picked its content itself, so the main-content line is not second-guessed."""
+    selected: bool = False
+    """It did so with `keep`, so history alone silences nothing."""
+    lessons: tuple[Lesson, ...] = ()
 
     @field_validator("ignore")
     @classmethod
@@ -38,6 +43,8 @@ class Passage(BaseModel):
     after: str = ""
     section: str = ""
     """The nearest heading above it."""
+    place: str = ""
+    """Of a table's row, such as "sheet Fees, row 4, column Price"."""
     links_removed: tuple[str, ...] = ()
     links_added: tuple[str, ...] = ()
 

@@ -1,7 +1,10 @@
 """Where a link leads, less the parts that differ from one visit to the next."""
 
 import re
-from urllib.parse import parse_qsl, urlencode
+from base64 import urlsafe_b64decode
+from urllib.parse import parse_qsl, unquote, urlencode
+
+from researchbot.changes.values import is_opaque
 
 MIN_SESSION_LENGTH = 6
 
@@ -28,33 +31,102 @@ _INSTANT = re.compile(
 _OPAQUE = re.compile(r"(?=(?:\D{0,16}\d){3})(?=\d{0,200}\D)(?![a-z]{4,20}[-_ ])[\w+/=.-]{24,}$")
 _STAMPED_ASSET = re.compile(r"[0-9a-f]{8,64}$")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/?#]*|/\(S\(\w{1,40}\)\)", re.I)
-_HIDDEN_ADDRESS = "/cdn-cgi/l/email-protection"
+_DESTINATION = re.compile(r"https?://[\w-]+[.:]|/[\w/]")
+_PLAIN = re.compile(r"\d{0,5}|[a-z_ -]{0,40}|[A-Z][a-z]{1,20}|[a-z]{2}[-_][A-Z]{2}")
+_PART = re.compile(r"[^/?&#=.]+")
+_SIGNED = re.compile(r"eyJ[\w%=-]{10,}(?:\.[\w-]+\.|--)[\w-]+")
 
 
 def stable_target(url: str, depth: int = 2) -> str:
     """The URL without tracking, session, signature and cache-busting parts."""
+    if url.startswith("mailto:"):
+        return unquote(url)  # Some sites encode other letters each time, against harvesters.
     rest, _, fragment = url.partition("#")
-    if _HIDDEN_ADDRESS in rest:
-        return _hidden_address(fragment)
     path, _, query = rest.partition("?")
-    kept = sorted(
-        (name, stable_target(value, depth - 1) if depth and "?" in value else value)
-        for name, value in parse_qsl(query, keep_blank_values=True)
-        if not _passes(name.rstrip("]").rpartition("[")[2], value)
+    path = _SIGNED.sub(_claims, _PATH_SESSION.sub("", path))
+    pairs = parse_qsl(query, keep_blank_values=True)
+    onward = {name: found for name, value in pairs if depth and (found := _destination(value))}
+    redirects = any(found.startswith("http") for found in onward.values())
+    kept = [
+        (name, stable_target(onward[name], depth - 1) if name in onward else value)
+        for name, value in pairs
+        if name in onward or not (_passes(name, value) or (redirects and _signs(name, value)))
+    ]
+    if redirects:
+        path = "/".join("" if is_opaque(part) else part for part in path.split("/"))
+    elif depth:
+        path = "/".join(_segments(path.split("/"), depth))
+    if path.count("/") == 2:
+        path += "/"
+    return f"{path}?{urlencode(sorted(kept))}#{fragment}"
+
+
+def link_pattern(target: str) -> str:
+    """A stable target with a slot for each part that is not a plain word."""
+    site = "/".join(target.split("/")[:3])
+    return site + _PART.sub(
+        lambda part: part[0] if _is_word(part[0]) else "{}", target.removeprefix(site)
     )
-    return f"{_PATH_SESSION.sub('', path)}?{urlencode(kept)}#{fragment}"
 
 
-def _hidden_address(fragment: str) -> str:
-    """Cloudflare hides an e-mail address under a first byte that is new in every response."""
+def differs_by_tokens(before: str, after: str) -> bool:
+    """Whether two stable targets of one pattern differ only in parts that look random."""
+    parts = zip(_PART.findall(before), _PART.findall(after), strict=False)
+    differing = [pair for pair in parts if pair[0] != pair[1]]
+    names = (name for name, _ in set(_query(before)) ^ set(_query(after)))
+    if any(map(_NAMES_A_THING.search, names)):
+        return False
+    return all(is_opaque(part) or _INSTANT.match(part) for pair in differing for part in pair)
+
+
+def _query(target: str) -> list[tuple[str, str]]:
+    return parse_qsl(target.partition("?")[2].partition("#")[0])
+
+
+def _is_word(part: str) -> bool:
+    return not (any(map(str.isdigit, part)) or is_opaque(part))
+
+
+def _destination(value: str) -> str:
+    """The URL that a part of a link holds, as it is or encoded, if it holds one."""
+    for text in (value, unquote(value), _unpacked(value)):
+        if _DESTINATION.match(text) and text.isprintable():
+            return text
+    return ""
+
+
+def _unpacked(value: str) -> str:
     try:
-        key, *hidden = bytes.fromhex(fragment)
+        return urlsafe_b64decode(unquote(value) + "==").decode()
     except ValueError:
-        return _HIDDEN_ADDRESS
-    return "mailto:" + bytes(byte ^ key for byte in hidden).decode(errors="replace")
+        return ""
+
+
+def _segments(parts: list[str], depth: int) -> list[str]:
+    """Once a path holds the URL that it redirects to, its tokens only count the clicks."""
+    onward = [_destination(part) if len(part) > 15 else "" for part in parts]
+    if not any(found.startswith("http") for found in onward):
+        return parts
+    return [
+        stable_target(found, depth - 1) if found else "" if is_opaque(part) else part
+        for part, found in zip(parts, onward, strict=True)
+    ]
+
+
+def _claims(signed: re.Match[str]) -> str:
+    """What a signed token says, without its signature and the times at which it is valid."""
+    text = "".join(map(_unpacked, re.split(r"\.|--", signed[0])[:-1]))
+    lasting = re.sub(r'"(?:exp\w*|iat|nbf|jti|nonce)": ?[^,}]*', "", text)
+    return lasting.encode().hex() if lasting else signed[0]
+
+
+def _signs(name: str, value: str) -> bool:
+    """Beside the URL that a link redirects to, a value that is no word vouches for the link."""
+    return not (_PLAIN.fullmatch(value) or " " in value or _NAMES_A_THING.search(name))
 
 
 def _passes(name: str, value: str) -> bool:
+    name = name.rstrip("]").rpartition("[")[2]
     if DOCUMENT.search(value) or (name.lower() == "session" and _TERM.fullmatch(value)):
         return False
     if name == "sid" and value.isdigit() and len(value) < MIN_SESSION_LENGTH:

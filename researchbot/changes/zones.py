@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 
+from researchbot.changes.hints import PRICE, STOCK
+from researchbot.changes.layout import menus
 from researchbot.changes.targets import DOCUMENT
 from researchbot.reading.boilerplate import (
     DOUBTFUL,
@@ -45,11 +47,7 @@ _HEADS = MASTHEADS | {"header"}
 _IN_ARTICLE = any_of(["main", "article"])
 _CONTROLS = PAGING | {"button", "select", "share", "search", "subscribe", "widget", "menu"}
 """Markers that are also found on parts of the text, such as an accordion or a share price."""
-_OFFER = re.compile(
-    r"[$€£¥₹] ?\d|\d ?(?:[$€£]|p\b|(?:eur|usd|gbp|chf)\b)"
-    r"|\b(?:sold out|(?:in|out of) stock|unavailable|pre-?order|add to (?:cart|basket|bag))\b",
-    re.IGNORECASE,
-)
+_OFFER = re.compile(f"{PRICE.pattern}|{STOCK.pattern}", re.IGNORECASE)
 _BARE_PRICE = re.compile(r"(?<![\d.])\d{1,6}\.\d\d$")
 _NOTICE = any_of(["note", "notice", "alert", "warning", "admonition", "callout"])
 _PART_OF_A_CARD = re.compile(r"(?:card|panel|table)[-_]{1,2}(?:footer|header)")
@@ -87,6 +85,7 @@ def zones(blocks: list[Block], *, chosen: bool) -> list[str | None]:
     for index in _under_related_headings(blocks):
         marks[index] = marks[index] | {"related links"}
     page_wide = _page_wide(blocks, marks)
+    in_menus = menus(blocks)
     marks = [found - page_wide for found in marks]
     # How many blocks each lies before the first of the main content, or after the last.
     distances = [max(main[0] - index, index - main[-1], 0) for index in range(len(blocks))]
@@ -100,8 +99,21 @@ def zones(blocks: list[Block], *, chosen: bool) -> list[str | None]:
         ]
     return [
         _zone(block, found, distance, is_article, has_landmark)
-        for block, found, distance in zip(blocks, marks, distances, strict=True)
+        or ("menu" if index in in_menus else None)
+        for index, (block, found, distance) in enumerate(zip(blocks, marks, distances, strict=True))
     ]
+
+
+def control_zones(page: Page) -> list[str | None]:
+    """The same for a page's controls."""
+    page_wide = _page_wide(page.blocks, [_marks(block.context) for block in page.blocks])
+    has_landmark = any("main" in block.context.split() for block in page.blocks if block.main)
+    found = []
+    for control in page.controls:
+        is_inside = "main" in control.context.split()
+        marks = _marks(control.context) - page_wide - _CONTROLS - (_HEADS if is_inside else set())
+        found.append(OUTSIDE if marks or (has_landmark and not is_inside) else None)
+    return found
 
 
 def content_pictures(page: Page) -> list[Picture]:

@@ -23,8 +23,8 @@ from researchbot.workers import WorkerError, Workers
 @click.command("convert")
 @click.argument("document", metavar="FILE|URL")
 @click.option("--full", is_flag=True, help="Keep the whole page, not only its main content.")
-@click.option("--keep", multiple=True, metavar="CSS", help="Take only these elements.")
-@click.option("--drop", multiple=True, metavar="CSS", help="Leave these elements out.")
+@click.option("--keep", multiple=True, metavar="SELECTOR", help="Take only these elements.")
+@click.option("--drop", multiple=True, metavar="SELECTOR", help="Leave these elements out.")
 @click.option("--render", is_flag=True, help="Run the URL's JavaScript in Chromium.")
 @click.option("--base-url", metavar="URL", help="Where a file came from, for its relative links.")
 @json_option

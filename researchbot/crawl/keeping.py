@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from researchbot.archive.evidence import Capture, Evidence, sha256
+from researchbot.archive.judging import Judgement
 from researchbot.archive.registry import StoredLink, Version
-from researchbot.changes import Rules, compare
 from researchbot.crawl.traps import Likeness, likeness
 from researchbot.reading import (
     Page,
@@ -42,6 +42,8 @@ class Kept:
     likeness: Likeness
     reread_links: list[str] = field(default_factory=list, repr=False)
     """Where the last version links to, if it was stored by another reader."""
+    is_unsettled: bool = False
+    """Whether a difference was held back, so that the response's validators must not be kept."""
 
 
 @lru_cache
@@ -54,18 +56,25 @@ class Keeper:
     archive: Archive
     source_hash: str
     options: ReadOptions
-    rules: Rules
 
-    def keep(self, capture: Capture | None, last: Version | None, any_file: bool = False) -> Kept:
+    def keep(
+        self,
+        capture: Capture | None,
+        last: Version | None,
+        any_file: bool = False,
+        judgement: Judgement | None = None,
+    ) -> Kept:
         """With no capture, as after a 304, the last version is read again.
 
-        `any_file` is for a URL that the user named, which is kept even if it is no page.
+        `any_file` is for a URL that the user named, which is kept even if it is no page. Other
+        bytes than the last version's are a new one, unless a judgement says that they are not.
         """
         stored = self._stored(last, required=capture is None)
         capture = capture or stored
         assert capture is not None
         differs = stored is not None and stored.body != capture.body
-        page = self._read(capture, blocks=differs, any_file=any_file)
+        known = judgement.page if judgement and judgement.page.kind != "file" else None
+        page = self._read(capture, known, any_file=any_file)
         if page.obstacle:
             raise ObstacleError(_OBSTACLES[page.obstacle])
         if last is None:
@@ -78,9 +87,9 @@ class Keeper:
             ):
                 return self._kept(page, version, is_new=True)
             return self._kept(page, _in_place_of(last, version), is_new=False)
-        before = self._reread(stored) if differs else page
         is_outdated = last.reader != reader_id(self.options)
-        if differs and self._has_changed(before, page):
+        before = self._reread(stored) if differs and is_outdated else page
+        if differs and (judgement is None or judgement.changed):
             kept = self._kept(page, self._store(capture, page), is_new=True)
         else:
             if is_outdated:
@@ -98,23 +107,18 @@ class Keeper:
             raise UnreadableError("the stored version is damaged; delete its folder to refetch it")
         return None
 
-    def _read(self, capture: Capture, *, blocks: bool, any_file: bool = True) -> Page:
+    def _read(self, capture: Capture, known: Page | None = None, *, any_file: bool = True) -> Page:
         served = capture.body, capture.headers, capture.url
-        page = read_page(*served, self.options, blocks=blocks, any_file=any_file)
+        page = known or read_page(*served, self.options, any_file=any_file)
         if capture.rendered:
             page.links += route_links(parse_html(capture.body, capture.headers), capture.url)
         return page
 
     def _reread(self, stored: Capture) -> Page | None:
         try:
-            return self._read(stored, blocks=True)
+            return self._read(stored)
         except UnreadableError:
             return None
-
-    def _has_changed(self, before: Page | None, after: Page) -> bool:
-        if before is None or not (before.blocks or after.blocks):
-            return True  # With no text to compare, as in a scanned PDF, the bytes decide.
-        return compare(before, after, self.rules).changed
 
     def _store(self, capture: Capture, page: Page) -> Version:
         path, metadata = Evidence(self.archive).store(self.source_hash, capture, page)

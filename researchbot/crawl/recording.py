@@ -5,10 +5,11 @@ from http.client import responses
 from itertools import takewhile
 
 from researchbot.archive.evidence import Capture, Evidence, sha256
-from researchbot.archive.registry import Entry, Status
-from researchbot.crawl.keeping import Keeper, Kept, ObstacleError, reader_id
+from researchbot.archive.registry import Entry, Status, Version
+from researchbot.crawl.keeping import ObstacleError, reader_id
 from researchbot.crawl.ledger import Row
 from researchbot.crawl.overlooked import as_before, overlooked_links
+from researchbot.crawl.refreshing import Refresher
 from researchbot.crawl.run import SiteRun
 from researchbot.middlewares.backoff import PASSING_STATUSES
 from researchbot.network.failures import GONE_STATUSES, FetchError
@@ -19,7 +20,6 @@ from researchbot.urls import url_key
 from researchbot.workers import WorkerError
 
 _PERMANENT_STATUSES = (301, 308)
-_GRACE_SECONDS = 1
 
 
 @dataclass(repr=False)
@@ -35,15 +35,13 @@ class Download:
 
 class Recorder:
     def __init__(self, site: SiteRun) -> None:
-        spider, source = site.spider, site.source
-        self._spider, self._site = spider, site
+        spider, self._site = site.spider, site
         self._max_hops = spider.settings.getint("REDIRECT_MAX_TIMES")
         self._cookie_hops: set[str] = set()
         """The redirects that set a cookie, so that a way back to where they began is no loop."""
         self._tried_again: set[str] = set()
         self._evidence = Evidence(spider.archive)
-        options = source.read_options(spider.settings["MARKDOWN_CONVERTER"])
-        self._keeper = Keeper(spider.archive, source.source_hash, options, source.rules())
+        self._refresher = Refresher(site)
 
     async def record(self, download: Download) -> Entry:
         """Store what was downloaded, then end the URL's turn. Return its entry as it is now."""
@@ -102,7 +100,7 @@ class Recorder:
             return
         entry.http_status = 200 if confirmed else status
         try:
-            await self._keep(entry, None if confirmed else capture)
+            is_settled = await self._keep(entry, None if confirmed else capture)
         except NotAPageError as error:
             entry.skip(str(error), now())
         except (UnreadableError, WorkerError) as error:
@@ -113,21 +111,17 @@ class Recorder:
             if entry.gone_at is not None:
                 entry.absences = [*entry.absences, (entry.gone_at, now())]
                 entry.gone_at = None
-            if not confirmed:
+            if is_settled and not confirmed:
                 entry.etag = capture.headers.get("etag")
                 entry.last_modified = capture.headers.get("last-modified")
 
-    async def _keep(self, entry: Entry, capture: Capture | None) -> None:
+    async def _keep(self, entry: Entry, capture: Capture | None) -> bool:
+        """False if a difference was held back, which the response's validators would then hide."""
         last = entry.versions[-1] if entry.versions else None
-        if last is not None and last.reader == reader_id(self._keeper.options):
-            if capture is None:
-                return
-            if sha256(capture.body) == last.original_hash and self._evidence.is_intact(last.path):
-                return
-        with self._spider.interruptible(_GRACE_SECONDS):
-            kept: Kept = await self._spider.workers.run(
-                self._keeper.keep, capture, last, entry.depth == 0
-            )
+        if last is not None and self._is_as_stored(capture, last):
+            self._refresher.note_unchanged(entry)
+            return True
+        kept = await self._refresher.keep(entry, capture, last)
         entry.versions = [*(entry.versions if kept.is_new else entry.versions[:-1]), kept.version]
         entry.content_hash, entry.path = kept.version.content_hash, kept.version.path
         entry.title, entry.flags = kept.title, kept.flags
@@ -139,6 +133,14 @@ class Recorder:
         if self._site.source.signs_in:
             entry.links = [link for link in entry.links if not signs_out("", link["text"])]
         self._site.crawl.frontier.traps.note(entry.url, kept.likeness)
+        return not kept.is_unsettled
+
+    def _is_as_stored(self, capture: Capture | None, last: Version) -> bool:
+        if last.reader != reader_id(self._refresher.options):
+            return False
+        return capture is None or (
+            sha256(capture.body) == last.original_hash and self._evidence.is_intact(last.path)
+        )
 
     def _is_live(self, url: str) -> bool:
         entry = self._site.crawl.frontier.entry(url)

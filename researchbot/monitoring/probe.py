@@ -6,14 +6,15 @@ from datetime import timedelta
 
 from scrapy.http import Response
 
-from researchbot.archive.checks import Cause, Check, Checks, Method, Versions
+from researchbot.archive.checks import Check, Checks, Method, Versions
 from researchbot.archive.evidence import Capture, sha256
-from researchbot.archive.judging import Judge, Judgement
+from researchbot.archive.judging import Case, Judgement
+from researchbot.archive.notebook import WATCHED
 from researchbot.archive.registry import Registry
-from researchbot.changes import Noise
-from researchbot.changes.words import abridge, word_diff
+from researchbot.crawl.examining import Examiner
 from researchbot.middlewares.backoff import BUSY_STATUSES
 from researchbot.monitoring.findings import CheckFailedError, Finding
+from researchbot.monitoring.verdicts import conclude, fail
 from researchbot.network.captures import capture_of, header
 from researchbot.network.failures import FetchError, retry_after
 from researchbot.protocols import Running
@@ -21,30 +22,15 @@ from researchbot.reading import UnreadableError
 from researchbot.sources.collection import Source
 from researchbot.store.files import DamagedError
 from researchbot.store.folder import Archive
-from researchbot.times import now
+from researchbot.times import is_recent, now
 from researchbot.urls import url_key
 from researchbot.workers import WorkerError
 
 MAX_TRUSTED = 9
 MAX_TRUST = timedelta(days=28)
 """After this many checks or this long on a validator's word, the body is read all the same."""
-QUIET_DAYS = 3
 HEAD_TIMEOUT = 20
-NOISE_LOGGED = 5
 
-_CAUSES: dict[str, Cause] = {
-    "certificate": "certificate",
-    "timeout": "timeout",
-    "dns": "unreachable",
-    "connection": "unreachable",
-    "redirects": "unreachable",
-    "robots": "blocked",
-    "private": "blocked",
-    "login": "blocked",
-    "signed-out": "blocked",
-    "busy": "server-error",
-    "server": "server-error",
-}
 _PERMANENT = {301, 308}
 # Servers weaken a tag, or add the coding to it, when they compress. They may not do so for HEAD.
 _ETAG_DRESS = re.compile(r'^W/|(?:-(?:gzip|br|zstd|deflate))?"$|"')
@@ -71,26 +57,13 @@ class Probe:
         except FetchError as error:
             if error.kind == "stopped":
                 raise
-            cause = _CAUSES.get(error.kind, "unreadable")
-            self._fail(CheckFailedError(cause, error.reason, wait=error.wait))
+            fail(self._finding, CheckFailedError.of_fetch(error))
         except (UnreadableError, WorkerError) as error:
-            self._fail(CheckFailedError("unreadable", str(error)))
+            fail(self._finding, CheckFailedError("unreadable", str(error)))
         except CheckFailedError as error:
-            self._fail(error)
+            fail(self._finding, error)
         self._check.at = now()
-        if self._check.verdict in ("unchanged", "noise") and not self._is_quiet_time():
-            self._watch.flapping = False  # The page has settled, so its next change is news.
         return self._finding
-
-    def _is_quiet_time(self) -> bool:
-        since = self._watch.reverted_at
-        return since is not None and now() - since < timedelta(days=QUIET_DAYS)
-
-    def _fail(self, error: CheckFailedError) -> None:
-        check = self._check
-        check.verdict, check.cause, check.reason = "failed", error.cause, error.reason[:300]
-        check.http_status, check.version = error.status or check.http_status, None
-        self._finding.retry_after = error.wait
 
     async def _look(self) -> None:
         conditions = self._conditions()
@@ -119,7 +92,9 @@ class Probe:
         """The header for a conditional request, or none if the body must be read."""
         source, last = self._source, self._last
         since = last and last.trusted_since
-        doubted = last and since and (last.trusted >= MAX_TRUSTED or now() - since > MAX_TRUST)
+        doubted = (
+            last and since and (last.trusted >= MAX_TRUSTED or not is_recent(since, MAX_TRUST))
+        )
         # A script can change a page whose HTML is the same.
         if doubted or source.render or source.check_failures or self._watch.validators_lie:
             return {}
@@ -144,7 +119,7 @@ class Probe:
             raise CheckFailedError.of_status(response.status, wait)
         return response if 200 <= response.status < 300 else None
 
-    async def _fetch(self, method: str, headers: dict[str, str]) -> Response:
+    async def _fetch(self, method: str, headers: dict[str, str], url: str = "") -> Response:
         spider, source = self._spider, self._source
         # The next check is the retry.
         meta: dict[str, object] = {"max_retry_times": 0, "pages_only": method == "GET"}
@@ -155,7 +130,7 @@ class Probe:
         render = bool(source.render)
         return await spider.fetch(
             spider.request(
-                source.url, source, method=method, headers=headers, meta=meta, render=render
+                url or source.url, source, method=method, headers=headers, meta=meta, render=render
             )
         )
 
@@ -195,14 +170,15 @@ class Probe:
         if not 200 <= response.status < 300:
             raise CheckFailedError.of_status(response.status, retry_after(response))
         self._check.method, self._check.http_status = "content_hash", response.status
-        capture = capture_of(response)
+        finding, capture = self._finding, capture_of(response)
         if not self._is_baseline(capture):
-            self._finding.judgement = await self._judge(capture)
-            self._weigh(self._finding.judgement)
-            if self._finding.judgement.changed and self._same_validator(response):
-                self._watch.validators_lie = True
-        self._finding.capture = capture
-        self._note_place(response)
+            finding.judgement = await self._judge(capture)
+        finding.capture = capture
+        if finding.judgement:
+            conclude(finding)
+        if self._check.verdict != "failed":
+            self._watch.validators_lie |= finding.is_news and bool(self._same_validator(response))
+            self._note_place(response)
 
     def _is_baseline(self, capture: Capture) -> bool:
         with suppress(DamagedError):
@@ -212,40 +188,10 @@ class Probe:
         return False
 
     async def _judge(self, capture: Capture) -> Judgement:
-        spider, source, watch = self._spider, self._source, self._watch
-        options = source.read_options(spider.settings["MARKDOWN_CONVERTER"])
-        judge = Judge(self._versions, options, source.rules()).judge
-        with spider.interruptible():
-            judgement = await spider.workers.run(
-                judge, capture, watch.baseline, watch.previous, source.last_content_hash
-            )
-        if obstacle := judgement.page.obstacle:
-            cause: Cause = "server-error" if obstacle == "error" else "blocked"
-            article = "an" if obstacle == "error" else "a"
-            raise CheckFailedError(cause, f"{article} {obstacle} page was served in its place")
-        if "selector-missing" in judgement.page.flags:
-            raise CheckFailedError("selector-missing", f"nothing matches {', '.join(source.keep)}")
-        if judgement.changed and "javascript-shell" in judgement.page.flags:
-            raise CheckFailedError(
-                "unreadable", "the page now needs JavaScript; set `render: true`"
-            )
-        if judgement.changed and judgement.is_blank:
-            raise CheckFailedError("server-error", "an empty page was served in its place")
-        return judgement
-
-    def _weigh(self, judgement: Judgement) -> None:
-        check, watch = self._check, self._watch
-        if comparison := judgement.comparison:
-            check.verdict, check.noise_count = comparison.verdict, len(comparison.noise)
-            check.noise = [_shortened(noise) for noise in comparison.noise[:NOISE_LOGGED]]
-        elif judgement.changed:
-            check.verdict = "changed"
-        if not judgement.is_previous:
-            return
-        if self._is_quiet_time():
-            check.verdict, check.version, watch.flapping = "flapping", watch.previous, True
-        elif watch.reverted_at is None or watch.flapping:
-            check.verdict = "reverted"
+        source, watch = self._source, self._watch
+        examiner = Examiner(self._spider, source, lambda url: self._fetch("GET", {}, url))
+        case = Case(capture, WATCHED, watch.baseline, watch.previous, source.last_content_hash)
+        return await examiner.examine(case, source.url)
 
 
 def _stored_with_hash(archive: Archive, source: Source) -> str | None:
@@ -256,12 +202,3 @@ def _stored_with_hash(archive: Archive, source: Source) -> str | None:
             if source.last_content_hash in (version.content_hash, version.original_hash):
                 return version.path
     return None
-
-
-def _shortened(noise: Noise) -> Noise:
-    spans = abridge(word_diff(noise.before, noise.after), 40)
-    before, after = (
-        "".join(span.text for span in spans if span.kind != other)[:200]
-        for other in ("added", "removed")
-    )
-    return Noise(reason=noise.reason, before=before, after=after)

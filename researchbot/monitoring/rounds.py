@@ -9,6 +9,7 @@ from researchbot.archive.checks import Check, Checks
 from researchbot.archive.crawl_state import StateFiles
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import Finding
+from researchbot.monitoring.neighbours import Neighbours
 from researchbot.monitoring.outage import Outage
 from researchbot.monitoring.session import Session
 from researchbot.network.failures import FetchError
@@ -46,6 +47,7 @@ class Round:
     def __init__(self, session: Session, sources: list[Source], per_host: int) -> None:
         self._session = session
         self._outage = Outage(session)
+        self._neighbours = Neighbours(session.archive, sources)
         self._found: asyncio.Queue[Finding | None] = asyncio.Queue()
         queues: defaultdict[str, deque[Source]] = defaultdict(deque)
         for source in sources:
@@ -64,7 +66,8 @@ class Round:
             for task in tasks:
                 task.cancel()
         self._outage.settle()
-        for finding in self._outage.held:
+        self._neighbours.settle()
+        for finding in self._outage.held + self._neighbours.held:
             with self._session.sparing_others(finding.source):
                 if self._session.claim(finding.source):
                     yield finding
@@ -86,7 +89,7 @@ class Round:
                     continue
                 finding = await toolkit.check_source_for_changes(session, source)
                 timeouts = timeouts + 1 if finding.check.cause == "timeout" else 0
-                if self._outage.holds(finding):
+                if self._outage.holds(finding) or self._neighbours.holds(finding):
                     session.release(source)
                 else:
                     self._found.put_nowait(finding)

@@ -39,6 +39,7 @@ class SiteNews:
     def __init__(self, archive: Archive, source: Source) -> None:
         self._source = source
         self._versions = Versions(archive)
+        self._judge = Judge.of(archive, source)
         self._registry = Registry(archive, source.source_hash)
         self._path = archive.checks / source.source_hash / "pages.json"
 
@@ -100,8 +101,7 @@ class SiteNews:
     def _add_words(self, page: PageChange, old: str | None, new: str | None) -> None:
         with suppress(DamagedError, UnreadableError):  # The page is still listed.
             if old and new:
-                judge = Judge(self._versions, self._source.read_options(), self._source.rules())
-                changed, comparison = judge.between(old, new)
+                changed, comparison = self._judge.between(old, new)
                 if not changed and page.change == "changed":
                     page.state = ""  # It has changed and changed back.
             else:

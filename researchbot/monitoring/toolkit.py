@@ -13,6 +13,7 @@ from researchbot.monitoring.probe import Probe
 from researchbot.monitoring.schedule import next_check, planning
 from researchbot.monitoring.selection import in_order, is_due
 from researchbot.monitoring.session import Session
+from researchbot.monitoring.verdicts import remember_noise
 from researchbot.notify import texts
 from researchbot.sources.collection import Source, Sources
 from researchbot.store.files import DamagedError
@@ -133,7 +134,7 @@ def update_source_monitoring_metadata(session: Session, finding: Finding) -> Sou
     if finding.is_news and not finding.is_reported:
         raise UsageError(f"report the change in {source.url} before saving its new state")
     changes: dict[str, object] = {}
-    if capture and check.verdict != "flapping":
+    if capture:
         changes["last_etag"] = capture.headers.get("etag")
         changes["last_modified_header"] = capture.headers.get("last-modified")
     if capture and judgement and (finding.is_news or not judgement.has_baseline):
@@ -142,7 +143,7 @@ def update_source_monitoring_metadata(session: Session, finding: Finding) -> Sou
             versions = Versions(session.archive)
             watch.baseline = versions.keep(source.source_hash, capture, judgement.page)
             check.version = watch.baseline
-    elif capture and watch.reports and watch.baseline and check.verdict != "flapping":
+    elif capture and watch.reports and watch.baseline:
         # A run killed after it moved the baseline has left the old hash in the source's file.
         with suppress(DamagedError):
             stored = Versions(session.archive).metadata(watch.baseline)
@@ -152,6 +153,7 @@ def update_source_monitoring_metadata(session: Session, finding: Finding) -> Sou
     checks = Checks(session.archive, source.source_hash)
     checks.append(check)
     checks.save(watch)
+    remember_noise(session.archive, finding)
     return Sources(session.archive).update(source, **changes) if changes else source
 
 

@@ -38,7 +38,7 @@ def _text_lines(passage: Passage) -> Iterator[str]:
 
 
 def place_of(passage: Passage) -> str:
-    return passage.section
+    return ", ".join(filter(None, (passage.section, passage.place)))
 
 
 def side(spans: list[WordRun], kind: str) -> str:

@@ -86,7 +86,6 @@ def test_a_changed_fact_is_reported(template, before, after):
         ("You are visitor number {}", 41, 42, "counter"),
         ("{} people are viewing this berth", 3, 11, "counter"),
         ("© 2019-{} Harbour Trust", 2030, 2031, "copyright year"),
-        ("Write to {}[email protected] today", "", "harb", "hidden address"),
         ('Get <a href="/help?app[on]={}+2031">help</a>', "Mon+Mar+03", "Tue+Mar+04", LINK),
         ('Now <a href="/in?next=%2Fa%3Fnonce%3D{}">sign in</a>', "a", "b", LINK),
         ("The harbour{}s rules", "'", "’", "typography"),

@@ -5,7 +5,7 @@ import pytest
 from researchbot.changes import Rules, compare
 from researchbot.reading import ReadOptions, read_page
 from tests.changes.test_comparison import PROSE, judge, page, read
-from tests.reading.test_pdf import pdf
+from tests.support.documents import link, pdf, text
 
 PLANS = "<table><tr><th>Plan<th>Basic<th>Pro<tr><td>Power{}</table>"
 
@@ -90,7 +90,7 @@ def test_a_fact_that_looks_like_noise_is_reported(template, before, after):
         ("Berth $10 · {} views", 12, 19),
         ("Users online: {}", 31, 44),
         ("Session: {}", "a81f0c77", "99be01d2"),
-        ("12 likes · {} shares", 3, 4),
+        ("12 likes · {} comments", 3, 4),
         ('<div class="clock">{}</div>', "9:41", "10:02"),
         ('<div class="ad">Buy {} now</div>', "socks", "hats"),
         ('<div class="trending">Now: {}</div>', "tides", "fuel"),
@@ -130,12 +130,15 @@ def test_the_time_of_a_json_response_ticks_unless_it_is_on_the_dot(clock, change
     assert compare(old, new).changed is changed
 
 
-@pytest.mark.parametrize(("second", "changed"), [("09", True), ("{0}", False)])
-def test_the_date_of_a_feed_entry_counts_unless_all_entries_share_it(second, changed):
-    item = "<item><title>Tides</title><pubDate>Mon, 03 Mar 2031 {}:04:17 GMT</pubDate></item>"
-    feed = f"<rss><channel>{item.format('{0}')}{item.format(second)}</channel></rss>"
-    old, new = (read(feed.format(hour), "application/rss+xml") for hour in (10, 11))
-    assert compare(old, new).changed is changed
+def test_a_feed_entry_that_only_gets_a_new_date_is_noise_though_it_goes_to_the_top():
+    def feed(*entries):
+        item = "<item><title>{}</title><pubDate>{:02} Mar 2031 10:00:00 GMT</pubDate></item>"
+        items = "".join(item.format(*entry) for entry in entries)
+        return read(f"<rss><channel>{items}</channel></rss>", "application/rss+xml")
+
+    old = feed(("Fuel", 2), ("Tides", 1))
+    assert not compare(old, feed(("Tides", 3), ("Fuel", 2))).changed
+    assert compare(old, feed(("Neap tides", 3), ("Fuel", 2))).changed
 
 
 @pytest.mark.parametrize(
@@ -162,7 +165,9 @@ def test_a_picture_in_a_sidebar_is_not_compared():
 
 
 def test_a_link_in_a_pdf_that_leads_elsewhere_is_a_change():
-    body = pdf(["Apply online"])
+    body = pdf(
+        text(72, 100, "Apply online"), annotations=[link(72, 100, 80, "https://farm.example/a")]
+    )
     old, new = (
         read_page(one, {}, "https://farm.example/form.pdf", ReadOptions(), blocks=True)
         for one in (body, body.replace(b"example/a", b"example/b"))

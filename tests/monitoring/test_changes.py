@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from researchbot.archive.notebook import WATCHED, Notebook
 from researchbot.times import now
 from tests.support.site import Reply, page, plain
 from tests.support.stored import snapshot
@@ -96,25 +97,22 @@ async def test_reordering_is_its_own_kind_and_can_be_silenced(watched):
 
 
 async def test_going_back_is_a_comment_and_further_flips_are_quiet(watched):
-    await watched.acquire("Fee 10")
-    verdicts = [await watched.check(f"Fee {fee}") for fee in (12, 10, 12, 10, 12)]
+    await watched.acquire("Ask Ann")
+    verdicts = [await watched.check(f"Ask {name}") for name in ("Bob", "Ann", "Bob", "Ann", "Bob")]
     assert verdicts == ["changed", "reverted", "flapping", "unchanged", "flapping"]
     [issue] = watched.issues
-    assert ["- Fee 12\n+ Fee 10" in comment.body for comment in issue.comments] == [True]
+    assert ["- Ask Bob\n+ Ask Ann" in comment.body for comment in issue.comments] == [True]
     assert watched.spider.summary() == []
-    watched.edit_state(reverted_at=now() - timedelta(days=4))
+    with Notebook(watched.archive, watched.source.source_hash).editing(WATCHED) as experience:
+        experience.standing.since = now() - timedelta(days=4)
     assert await watched.check() == "reverted"
-    assert "- Fee 10\n+ Fee 12" in watched.issues[0].comments[1].body
+    assert "- Ask Ann\n+ Ask Bob" in watched.issues[0].comments[1].body
 
 
-async def test_the_same_change_long_after_is_a_new_issue(watched):
+async def test_a_price_that_goes_back_and_forth_is_reported_each_time(watched):
     await watched.acquire("Fee 10")
-    for fee in (12, 10, 12):
-        await watched.check(f"Fee {fee}")
-    watched.edit_state(reverted_at=now() - timedelta(days=40))
-    await watched.check("Fee 10")
-    assert await watched.check("Fee 12") == "changed"
-    assert len(watched.issues) == 2
+    verdicts = [await watched.check(f"Fee {fee}") for fee in (12, 10, 12)]
+    assert (verdicts, len(watched.issues)) == (["changed", "reverted", "changed"], 2)
 
 
 @pytest.mark.parametrize("document", [pdf, feed, data])

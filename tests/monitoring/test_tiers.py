@@ -39,7 +39,7 @@ async def test_a_new_etag_and_new_content_give_one_issue(watched):
     await watched.acquire("Fee 10", name="Harbour")
     evidence, before = snapshot(watched.archive.evidence), watched.source
     assert await watched.check("Fee 12") == "changed"
-    assert watched.methods == ["HEAD", "GET"]
+    assert watched.methods == ["HEAD", "GET", "GET"]
     [issue], after = watched.issues, watched.source
     assert (issue.title, issue.labels[0]) == ("Content Update: Harbour", "content-update")
     assert "- Fee 10\n+ Fee 12" in issue.body

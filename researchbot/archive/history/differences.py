@@ -56,7 +56,7 @@ def say_the_same(archive: Archive, source: Source, one: str, other: str) -> bool
 def _compare(archive: Archive, source: Source, before: str, after: str) -> Comparison:
     versions = Versions(archive)
     try:
-        judge = Judge(versions, source.read_options(), source.rules())
+        judge = Judge.of(archive, source)
         with READING:
             changed, comparison = judge.between(before, after)
     except (DamagedError, UnreadableError):

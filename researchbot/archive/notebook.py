@@ -1,0 +1,98 @@
+"""What is known to be noise in a source: one file for the source, and one for each page."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from researchbot.changes import Noise
+from researchbot.changes.experience import Experience
+from researchbot.changes.lessons import Lesson, digest
+from researchbot.errors import describe_invalid
+from researchbot.store.files import DamagedError, write_atomic
+from researchbot.store.folder import Archive
+
+SOURCE = "source"
+"""In place of a page's URL: what holds for all of the source's pages."""
+WATCHED = "watched"
+"""Likewise: the source's own page as the monitor sees it, wherever that redirects to."""
+
+
+class Dismissals(BaseModel):
+    """All that the latest look at a page dismissed."""
+
+    url: str
+    at: datetime
+    noise: list[Noise]
+
+
+class Notebook:
+    def __init__(self, archive: Archive, source_hash: str) -> None:
+        self._archive, self._source_hash = archive, source_hash
+        self._folder = archive.checks / source_hash / "noise"
+        # A refresh rewrites these for each page that has a clock, which git should not see.
+        self._dismissals = archive.cache / "noise" / source_hash
+
+    def read(self, page: str) -> Experience:
+        return _read(self._folder / _name(page)) or Experience(url=page)
+
+    def __iter__(self) -> Iterator[Experience]:
+        yield from filter(None, map(_read, sorted(self._folder.glob("*.json"))))
+
+    def lessons(self, *pages: str) -> tuple[Lesson, ...]:
+        return tuple(lesson for page in (*pages, SOURCE) for lesson in self.read(page).lessons)
+
+    @contextmanager
+    def editing(self, page: str) -> Iterator[Experience]:
+        with self._archive.lock(f"noise-{self._source_hash}"):
+            experience = self.read(page)
+            before = experience.model_copy(deep=True)
+            yield experience
+            if experience != before:
+                text = experience.model_dump_json(indent=2, exclude_defaults=True)
+                write_atomic(self._folder / _name(page), text + "\n")
+
+    def save(self, experience: Experience) -> None:
+        """Save what a check has learned, less what a person has taken back meanwhile."""
+        if experience == self.read(experience.url):
+            return
+        with self.editing(experience.url) as stored:
+            lessons = [lesson for lesson in experience.lessons if lesson.id not in stored.undone]
+            for name, value in dict(experience, lessons=lessons, undone=stored.undone).items():
+                setattr(stored, name, value)
+
+    def rest(self, page: str) -> None:
+        """Note that a page was found as it was."""
+        if experience := _read(self._folder / _name(page)):
+            experience.rest()
+            self.save(experience)
+
+    def note_dismissals(self, page: str, dismissals: Dismissals) -> None:
+        path = self._dismissals / _name(page)
+        if dismissals.noise:
+            write_atomic(path, dismissals.model_dump_json(), durable=False)
+        else:
+            path.unlink(missing_ok=True)
+
+    def dismissals(self) -> Iterator[Dismissals]:
+        for path in sorted(self._dismissals.glob("*.json")):
+            with suppress(FileNotFoundError, ValidationError):
+                yield Dismissals.model_validate_json(path.read_bytes())
+
+
+def _name(page: str) -> str:
+    return f"{page if page in (SOURCE, WATCHED) else digest(page)}.json"
+
+
+def _read(path: Path) -> Experience | None:
+    try:
+        return Experience.model_validate_json(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except ValidationError as error:
+        fault = describe_invalid(error).partition(" (got ")[0]
+        raise DamagedError(
+            f"{path} is damaged ({fault}); restore it from git, or delete it to forget that noise"
+        ) from None

@@ -1,0 +1,254 @@
+"""Values that can be told at first sight to change by themselves."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from researchbot.changes import hints
+from researchbot.changes.targets import stable_target
+from researchbot.changes.values import CLOCK, MASK, Setting, Shape, Value, count_words
+
+LABEL_WORDS = 10
+"""Among more words than this a value is part of a statement."""
+LONG_TOKEN = 16
+MANY = 20
+"""A sentence that gives a smaller number more likely states a rule than counts its readers."""
+DAY_MINUTES = 24 * 60
+_ZONES = timedelta(hours=14)
+_SECONDS = re.compile(r" ?(?:ms|s|secs?|(?:milli)?seconds?|queries)\b")
+_COPYRIGHT = re.compile(rf"(?:©|\(c\)|copyright) ?(?:{MASK} ?- ?)?$", re.IGNORECASE)
+
+
+@dataclass
+class Spot:
+    """A value where it stands, with when the page was fetched."""
+
+    shape: Shape
+    index: int
+    seen: datetime | None
+    holder: str
+    """What the block is: text, cell, code, json, gauge (named as a clock or counter) or chosen."""
+
+    @property
+    def value(self) -> Value:
+        return self.shape.values[self.index]
+
+    @cached_property
+    def setting(self) -> Setting:
+        return self.shape.setting(self.index)
+
+    @cached_property
+    def clock(self) -> re.Match[str] | None:
+        return CLOCK.search(self.value.text) if self.value.kind == "moment" else None
+
+    @property
+    def minutes(self) -> int:
+        """Of the day."""
+        assert self.clock
+        hour = int(self.clock["hour"])
+        if half := re.search(r"([ap])\.?m", self.clock[0], re.IGNORECASE):
+            hour = hour % 12 + (12 if half[1] in "pP" else 0)
+        return hour * 60 + int(self.clock["minute"])
+
+    @property
+    def is_on_the_dot(self) -> bool:
+        """People set times such as 9:30 and 23:59:59. A clock is seldom caught at one."""
+        second = self.clock["second"] if self.clock else None
+        return not self.clock or (
+            (second in (None, "00") and self.minutes % 5 == 0) or "23:59" in self.clock[0]
+        )
+
+    @cached_property
+    def lag(self) -> int | None:
+        """How many days its date lies before the fetch, in the nearest time zone."""
+        if self.seen is None or self.value.kind != "moment":
+            return None
+        first, last = (self.seen - _ZONES).date(), (self.seen + _ZONES).date()
+        lags = [
+            0 if first <= day <= last else (self.seen.date() - day).days
+            for day in self.value.days(self.seen.year)
+        ]
+        return min(lags, key=abs, default=None)
+
+    @property
+    def is_price(self) -> bool:
+        if self.value.kind != "number":
+            return False
+        lead, tail, _ = self.setting
+        beside = f"{lead[-8:]}0{tail[:10]}".replace(MASK, "#")
+        return bool(hints.PRICE.search(beside) or hints.MONEY.search(self.setting.text))
+
+    @cached_property
+    def reason(self) -> str | None:
+        """What the value seems to be, if it is of a kind that ticks."""
+        if hints.TERMS.search(self.setting.lead) and self.value.kind != "token":
+            return None
+        if self.holder == "gauge" and len(self.shape.values) == 1:
+            return "clock or counter"
+        return next((reason for reason, test in _KINDS if test(self)), None)
+
+    def is_labelled(self, label: re.Pattern[str]) -> bool:
+        """Whether it follows such a label, and the sentence doesn't go on."""
+        lead, tail, _ = self.setting
+        if self.holder == "cell" and not lead.strip():
+            cells_before = self.shape.skeleton[: self.shape.masks[self.index]]
+            lead = cells_before.strip("| ").rpartition("|")[2]
+        is_range = tail.strip().startswith(("-", "to ")) and MASK in tail
+        return bool(label.search(lead[-40:])) and count_words(tail) <= 1 and not is_range
+
+
+def _is_clock(spot: Spot) -> bool:
+    value, (lead, tail, _) = spot.value, spot.setting
+    if value.kind in ("number", "span"):
+        if value.whole and spot.seen and len(value.text) in (10, 13):
+            seconds = int(value.text[:10]) if value.text.isdigit() else 0
+            if abs(seconds - spot.seen.timestamp()) < _ZONES.total_seconds():
+                return True
+        is_timed = _SECONDS.match(tail) or _SECONDS.search(value.text)
+        is_stamp = re.match(r"1\d{9}", value.text) and spot.is_labelled(hints.UPDATED)
+        return bool(is_stamp or hints.TIMING.search(lead) or (is_timed and hints.NOW.search(lead)))
+    if value.kind != "moment":
+        return False
+    if spot.is_labelled(hints.NOW) or (spot.clock and spot.is_labelled(hints.UPDATED)):
+        return spot.holder != "json" or lead.strip(' :"') != "time" or not spot.is_on_the_dot
+    words = count_words(spot.shape.skeleton)
+    if spot.holder in ("cell", "code", "json") or words > LABEL_WORDS:
+        return False
+    # Only a program writes the seconds, and pads the hour.
+    if not (spot.clock and spot.clock["second"] and len(spot.clock["hour"]) == 2):
+        return False
+    if words and ((spot.lag or 0) < 0 or "23:59" in value.text):
+        return False  # It is announced.
+    return not (words and spot.is_on_the_dot and spot.clock[0] == value.text)
+
+
+def _is_age(spot: Spot) -> bool:
+    value, (lead, tail, in_sentence) = spot.value, spot.setting
+    if value.kind == "present":
+        return bool(hints.UPDATED.search(lead + tail)) or not count_words(spot.shape.skeleton)
+    if value.kind != "age":
+        return False
+    if in_sentence and value.in_years:
+        return bool(hints.UPDATED.search(lead))
+    return count_words(tail) <= (1 if in_sentence else 4)
+
+
+def _is_countdown(spot: Spot) -> bool:
+    has_minutes = spot.value.kind == "span" and re.search(r"\d ?(?:h|min|s)", spot.value.text)
+    return bool(has_minutes and hints.COUNTDOWN.search(spot.setting.text))
+
+
+def _is_token(spot: Spot) -> bool:
+    value, lead = spot.value, spot.setting.lead
+    if hints.REQUEST.search(lead[-30:]) and not spot.is_price:
+        is_name = re.search(r"[a-z]-?$", lead)  # A server such as web-02.
+        if value.kind == "token" or (value.text.isdigit() and (is_name or len(value.text) > 5)):
+            return True
+    if value.kind != "token" or len(value.text) < LONG_TOKEN or spot.holder != "text":
+        return False
+    skeleton = spot.shape.skeleton
+    is_in_a_path = lead.endswith("/") or spot.setting.tail.startswith("/")
+    is_label = count_words(skeleton) <= LABEL_WORDS and not is_in_a_path
+    return is_label and not hints.IDENTIFIER.search(skeleton)
+
+
+def _is_counter(spot: Spot) -> bool:
+    count, (lead, tail, in_sentence) = spot.value.whole, spot.setting
+    if count is None or spot.holder in ("cell", "code", "chosen") or spot.is_price:
+        return False
+    text = spot.setting.text
+    if hints.TERMS.search(text) or hints.PRICE.search(text) or "/" in tail:
+        return False
+    if spot.holder == "json":
+        return bool(hints.AUDIENCE.search(lead.rpartition(".")[2]))
+    near = f"{lead.rpartition(MASK)[2][-30:]} {MASK} {tail.partition(MASK)[0][:30]}"
+    is_stated = in_sentence and count_words(text) > 3 and (count < MANY or count % 100 == 0)
+    return bool(hints.AUDIENCE.search(near)) and count_words(text) <= LABEL_WORDS and not is_stated
+
+
+def _is_copyright_year(spot: Spot) -> bool:
+    lead = spot.shape.skeleton[: spot.shape.masks[spot.index]][-20:]
+    return len(spot.value.text) == 4 and bool(_COPYRIGHT.search(lead))
+
+
+_KINDS = (
+    ("clock", _is_clock),
+    ("relative time", _is_age),
+    ("countdown", _is_countdown),
+    ("token", _is_token),
+    ("counter", _is_counter),
+    ("copyright year", _is_copyright_year),
+)
+
+
+def why_noise(old: Spot, new: Spot) -> str | None:
+    """Why it means nothing that one value has taken another's place, if that is plain to see."""
+    kinds = {old.value.kind, new.value.kind}
+    if old.reason and new.reason:
+        return None if _is_faster_time(old, new) else new.reason
+    if "age" in kinds and kinds <= {"age", "present", "moment"}:
+        # "Today" becomes "yesterday", and an age gives way to a date.
+        return None if (new.lag or 0) < 0 else old.reason or new.reason
+    if kinds == {"present", "moment"} and (new.lag or 0) >= 0:
+        return (old if old.value.kind == "present" else new).reason
+    if kinds == {"url"} and stable_target(old.value.text) == stable_target(new.value.text):
+        return "token in a link"
+    if kinds != {"moment"}:
+        return None
+    if _is_rewritten(old, new):
+        return "the same date"
+    return "time of the check" if _follows_the_check(old, new) else None
+
+
+def _is_faster_time(old: Spot, new: Spot) -> bool:
+    """A record such as 02:03:59 falls by a little. A clock rises, or starts a new day."""
+    if not (old.clock and new.clock) or new.clock[0] != new.value.text:
+        return False
+    is_stamp = new.holder == "gauge" or any(map(new.is_labelled, (hints.NOW, hints.UPDATED)))
+    if is_stamp or hints.COUNTDOWN.search(new.setting.text):
+        return False
+    before = old.minutes * 60 + int((old.clock["second"] or "0")[:2])
+    after = new.minutes * 60 + int((new.clock["second"] or "0")[:2])
+    return 0 < before - after < 30 * 60
+
+
+def _is_rewritten(old: Spot, new: Spot) -> bool:
+    """Such as "May 3, 2031" and "3 May 2031"."""
+    before, after = (spot.value.days(2000) for spot in (old, new))
+    is_dated = not (old.clock or new.clock) and old.value.month and new.value.month
+    return bool(is_dated) and len(before) == 1 and before == after
+
+
+def _follows_the_check(old: Spot, new: Spot) -> bool:
+    if not (old.seen and new.seen):
+        return False
+    if old.lag is not None and new.lag is not None:
+        before, after = (set(spot.value.days(new.seen.year)) for spot in (old, new))
+        if before == after:
+            return new.lag == 0 and not (old.is_on_the_dot and new.is_on_the_dot)
+        is_later = any(0 < (b - a).days <= _days(old, new) + 2 for a in before for b in after)
+        return is_later and 0 <= new.lag <= 1 and 0 <= old.lag <= 2
+    if old.lag is not None or new.lag is not None or not (old.clock and new.clock):
+        return False
+    if old.is_on_the_dot and new.is_on_the_dot:
+        return False  # Checks are made on the hour, as shops open.
+    before_by, after_by = _ahead_by(old), _ahead_by(new)
+    in_a_zone = min(after_by % 30, -after_by % 30) <= 1
+    keeps_pace = _are_close(before_by, after_by) and new.seen - old.seen > timedelta(seconds=0)
+    return _are_close(after_by, 0) or (in_a_zone and keeps_pace)
+
+
+def _days(old: Spot, new: Spot) -> int:
+    assert old.seen and new.seen
+    return max((new.seen - old.seen).days, 0)
+
+
+def _ahead_by(spot: Spot) -> int:
+    """By how many minutes a time of day is ahead of UTC at the fetch."""
+    assert spot.seen
+    return (spot.minutes - spot.seen.hour * 60 - spot.seen.minute) % DAY_MINUTES
+
+
+def _are_close(minutes: int, other: int) -> bool:
+    return min((minutes - other) % DAY_MINUTES, (other - minutes) % DAY_MINUTES) <= 1
