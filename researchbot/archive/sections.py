@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from researchbot.archive.checks import Versions
-from researchbot.archive.history import Histories, Sighting
+from researchbot.archive.history import Histories
 from researchbot.archive.history.differences import READING
 from researchbot.reading import READER_VERSION, UnreadableError
 from researchbot.reading.anchors import AnchorMap, locate_anchors
@@ -79,9 +79,9 @@ def link_to(url: str, anchor: str | None) -> str:
     return f"{url}#{quote(anchor, safe='!$&*+,;=:@/?')}"
 
 
-def sections_of(histories: Histories, copy: Sighting) -> Sectioned:
-    markdown = Versions(histories.archive).markdown(copy.path)
-    return Sectioned(markdown, anchors_of(histories, copy.source_hash, copy.path))
+def sections_of(histories: Histories, source_hash: str, path: str) -> Sectioned:
+    markdown = Versions(histories.archive).markdown(path)
+    return Sectioned(markdown, anchors_of(histories, source_hash, path))
 
 
 def anchors_of(histories: Histories, source_hash: str, path: str) -> Anchors:

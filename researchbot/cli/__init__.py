@@ -22,6 +22,7 @@ COMMANDS = (
     "pages",
     "show",
     "diff",
+    "ignore",
     "search",
     "export",
     "bundle",
@@ -33,6 +34,7 @@ COMMANDS = (
     "simulate",
     "demo",
     "serve",
+    "mcp",
 )
 
 

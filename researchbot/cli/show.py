@@ -4,7 +4,7 @@ from datetime import datetime
 import click
 
 from researchbot.archive.checks import Versions
-from researchbot.archive.history import History, Period, page_history, version_or_date
+from researchbot.archive.history import History, Span, page_history, version_or_date
 from researchbot.cli.common import data_option, json_option, print_json, print_table
 from researchbot.errors import UsageError
 from researchbot.store.folder import Archive
@@ -30,9 +30,10 @@ def command(
     history = page_history(archive, url)
     if versions:
         return _list_versions(history, as_json)
-    period = history.period_for(when)
+    span = history.span_for(when)
+    period = span.period
     path = period.path if original else period.reading.path
-    facts = _facts(history, period, when if isinstance(when, datetime) else None)
+    facts = _facts(history, span, when if isinstance(when, datetime) else None)
     click.echo(printable(f"{'; '.join(facts)}; version {period.id} ({path})"), err=True)
     if not original:
         return click.echo(Versions(archive).markdown(path), nl=False)
@@ -43,9 +44,8 @@ def command(
     return None
 
 
-def _facts(history: History, period: Period, moment: datetime | None) -> list[str]:
-    spans = [span for span in history.spans if span.period is period]
-    span = (history.latest_span(moment) if moment else None) or spans[-1]
+def _facts(history: History, span: Span, moment: datetime | None) -> list[str]:
+    period = span.period
     facts = [f"{span.url}, fetched {show_time(period.seen[0])}"]
     if earlier := [time for time in period.seen[1:] if not moment or time <= moment]:
         facts.append(f"last confirmed {show_time(earlier[-1])}")
@@ -54,8 +54,8 @@ def _facts(history: History, period: Period, moment: datetime | None) -> list[st
         facts.append(f"confirmed again {show_time(later[0])}")
     elif following:
         facts.append(f"found changed {show_time(following[0].seen[0])}")
-    if span.ending and span.until and (not moment or span.until <= moment):
-        facts.append(f"gone since {show_time(span.until)}")
+    if gone_at := span.gone_by(moment):
+        facts.append(f"gone since {show_time(gone_at)}")
     return facts
 
 

@@ -5,7 +5,7 @@ from http.client import responses
 from itertools import takewhile
 
 from researchbot.archive.evidence import Capture, Evidence, sha256
-from researchbot.archive.registry import Entry, Status, Version
+from researchbot.archive.registry import PERMANENT_STATUSES, Entry, Status, Version
 from researchbot.crawl.keeping import ObstacleError, reader_id
 from researchbot.crawl.ledger import Row
 from researchbot.crawl.overlooked import as_before, overlooked_links
@@ -18,8 +18,6 @@ from researchbot.reading import NotAPageError, UnreadableError
 from researchbot.times import now
 from researchbot.urls import url_key
 from researchbot.workers import WorkerError
-
-_PERMANENT_STATUSES = (301, 308)
 
 
 @dataclass(repr=False)
@@ -70,7 +68,7 @@ class Recorder:
         if url_key(entry.url) in (row.key for row in settled) and not self._try_with_cookie(onward):
             _end(entry, "failed", "redirects in a loop")
             return
-        permanent = entry.http_status in _PERMANENT_STATUSES
+        permanent = entry.http_status in PERMANENT_STATUSES
         if entry.depth == 0:
             self._site.consider_adopting(target, permanent=permanent)
         inside = target in frontier.scope
@@ -78,6 +76,7 @@ class Recorder:
             entry.gone_at = now()
         _end(entry, "redirected", f"to {target}" if inside else f"out of scope: to {target}")
         entry.redirects_to = target
+        entry.moved_to = target if permanent else None
 
     def _try_with_cookie(self, loop: list[Row]) -> bool:
         """Queue the loop's first page again, once, if a cookie was set on the way."""
@@ -108,6 +107,7 @@ class Recorder:
             entry.passing = isinstance(error, ObstacleError)
         else:
             _end(entry, "fetched", "")
+            entry.moved_to = None
             if entry.gone_at is not None:
                 entry.absences = [*entry.absences, (entry.gone_at, now())]
                 entry.gone_at = None

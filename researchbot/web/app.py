@@ -6,15 +6,15 @@ from contextlib import asynccontextmanager
 from fastapi import APIRouter, FastAPI, Response
 
 from researchbot import __version__
-from researchbot.web import agents, feed, views
+from researchbot.web import agents, archive_api, feed, views
 from researchbot.web.assets import asset
 from researchbot.web.context import Context, Shared
 from researchbot.web.failures import add_handlers
 from researchbot.web.guard import COOKIE, Guard, cookie_value
 
 _DESCRIPTION = (
-    "Start extraction episodes, watch them and steer them. Bodies are JSON. If the server has a "
-    "token, send it as `Authorization: Bearer TOKEN`."
+    "Search and read the archive. Start extraction episodes, watch them and steer them. Bodies are "
+    "JSON. If the server has a token, send it as `Authorization: Bearer TOKEN`."
 )
 
 _front = APIRouter(include_in_schema=False)
@@ -64,6 +64,7 @@ def make_app(context: Context) -> FastAPI:
     )
     app.state.context = context
     app.include_router(agents.router)
+    app.include_router(archive_api.make_router(context.archive))
     app.include_router(views.router, include_in_schema=False)
     app.include_router(feed.router)
     app.include_router(_front)

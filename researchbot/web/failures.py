@@ -8,9 +8,10 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ValidationError
 
 from researchbot.agents.memory.episodes import NotWaitingError, UnknownEpisodeError
+from researchbot.archive.history import NotStoredError
 from researchbot.errors import ResearchbotError, UsageError, describe_invalid, describe_os_error
 
-_STATUSES = {UnknownEpisodeError: 404, NotWaitingError: 409, UsageError: 422}
+_STATUSES = {UnknownEpisodeError: 404, NotStoredError: 404, NotWaitingError: 409, UsageError: 422}
 
 
 class Problem(BaseModel):

@@ -137,7 +137,7 @@ async def test_a_wrong_clock_leaves_the_order(site, crawl, run_spider, archive, 
     history = page_history(archive, site.url("/"))
     texts = [(archive.root / period.path / "content.md").read_text() for period in history.periods]
     assert [text.split("costs ")[1][:2] for text in texts] == ["10", "12", "15"]
-    assert history.period_at(now()) is history.periods[-1]
+    assert history.span_for(now()).period is history.periods[-1]
 
 
 async def test_search_says_when_words_came_and_went(site, crawl, cli):

@@ -79,20 +79,20 @@ def _pieces(
             *code, closing = text.rstrip("\n> ").split("\n")
             yield from _framed(code[:1], code[1:], [closing], size)
         else:
-            yield from _broken(text, size)
+            yield from broken(text, size)
 
 
 def _framed(head: list[str], body: list[str], foot: list[str], size: int) -> Iterator[str]:
     """Give each part of a table its column headings, and each part of a code block its fences."""
     room = size - sum(len(line) + 1 for line in head + foot)
     if room < size // 4:
-        yield from _broken("\n".join(head + body + foot) + "\n", size)
+        yield from broken("\n".join(head + body + foot) + "\n", size)
         return
-    for part in pack((piece for line in body for piece in _broken(line + "\n", room)), room):
+    for part in pack((piece for line in body for piece in broken(line + "\n", room)), room):
         yield "\n".join([*head, part, *foot]) + "\n\n"
 
 
-def _broken(text: str, size: int) -> Iterator[str]:
+def broken(text: str, size: int) -> Iterator[str]:
     """Break at the end of a line, or else of a sentence or a word."""
     start, end = 0, len(text.rstrip("\n"))
     while end - start > size:

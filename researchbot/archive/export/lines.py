@@ -6,7 +6,7 @@ from typing import IO
 
 from researchbot.archive.evidence import sha256
 from researchbot.archive.export.chunks import Chunk, chunks_of
-from researchbot.archive.export.selection import Exported, Selection
+from researchbot.archive.export.selection import Selection
 from researchbot.archive.history import Span
 from researchbot.archive.sections import sections_of
 from researchbot.text import printable
@@ -59,8 +59,9 @@ def write_chunks(pages: Selection, file: IO[bytes], size: int) -> Counter[str]:
 def _chunks(pages: Selection, span: Span | None, size: int) -> dict[str, Chunk]:
     if span is None:
         return {}
-    sections = sections_of(pages.histories, span.period.reading)
-    chunks = chunks_of(sections, span.url, pages.title(Exported(span)), size)
+    copy = span.period.reading
+    sections = sections_of(pages.histories, copy.source_hash, copy.path)
+    chunks = chunks_of(sections, span.url, pages.histories.title_of(copy), size)
     return {chunk.id: chunk for chunk in chunks}
 
 

@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import NamedTuple
 
 from researchbot.archive.checks import Versions
-from researchbot.archive.evidence import Metadata
 from researchbot.archive.history import Histories, History, Span
 from researchbot.archive.registry import Change
 
@@ -84,8 +83,5 @@ class Selection:
     def markdown(self, page: Exported) -> str:
         return self.versions.markdown(page.path)
 
-    def metadata(self, page: Exported) -> Metadata:
-        return self.versions.metadata(page.path)
-
     def title(self, page: Exported) -> str:
-        return page.span.period.reading.title or self.metadata(page).title
+        return self.histories.title_of(page.span.period.reading)

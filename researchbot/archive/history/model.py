@@ -79,6 +79,12 @@ class Span:
     ending: Ending | None = None
     """How it went, if no other span followed at once."""
 
+    def gone_by(self, when: When) -> datetime | None:
+        """Return when the page was found gone, if it had been by then."""
+        if not self.ending or not self.until or (isinstance(when, datetime) and when < self.until):
+            return None
+        return self.until
+
 
 @dataclass
 class History:
@@ -107,13 +113,16 @@ class History:
         is_over = span and span.until and (moment is None or span.until <= moment)
         return None if is_over else span
 
-    def period_at(self, moment: datetime | None) -> Period:
-        """Return the version that a moment falls in, or follows."""
-        span = self.latest_span(moment)
+    def span_for(self, when: When) -> Span:
+        """Return the span that a moment falls in or follows, or the last of a version."""
+        if isinstance(when, str):
+            period = self.period_named(when)
+            return next(span for span in reversed(self.spans) if span.period is period)
+        span = self.latest_span(when)
         if span is None:
             first = show_time(self.spans[0].since)
             raise NotStoredError(f"the first stored version of {self.url} is from {first}")
-        return span.period
+        return span
 
     def period_named(self, version_id: str) -> Period:
         for period in self.periods:
@@ -121,16 +130,13 @@ class History:
                 return period
         raise NotStoredError(f"there is no version {version_id} of {self.url}")
 
-    def period_for(self, when: When) -> Period:
-        return self.period_named(when) if isinstance(when, str) else self.period_at(when)
-
     def between(self, since: When, until: When) -> list[Period]:
         """Return the versions from the one that was current at `since` to that at `until`."""
         if isinstance(since, datetime) and isinstance(until, datetime) and since > until:
             raise UsageError("--from is later than --to")
-        last = self.number(self.period_for(until))
+        last = self.number(self.span_for(until).period)
         is_early = isinstance(since, datetime) and not self.latest_span(since)
-        first = 1 if since is None or is_early else self.number(self.period_for(since))
+        first = 1 if since is None or is_early else self.number(self.span_for(since).period)
         if first > last:
             raise UsageError("--from is later than --to")
         return self.periods[first - 1 : last]

@@ -92,6 +92,12 @@ class Histories:
             if history := self.of_page(page, sources):
                 yield history
 
+    def title_of(self, copy: Sighting) -> str:
+        """A registry has only the title of a page's last version."""
+        return (
+            Versions(self.archive).metadata(copy.path).title if copy.title is None else copy.title
+        )
+
     def require_whole(self, sources: Sequence[str] | None = None) -> None:
         """Raise DamagedError if a registry can't be read, as its pages would seem not to exist."""
         query = "SELECT name, fault FROM files WHERE fault IS NOT NULL AND name LIKE 'crawls/%'"

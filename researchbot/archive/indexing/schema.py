@@ -1,6 +1,9 @@
 """The index's tables. A `file` is relative to knowledge-graph/, and a `source` is a source hash."""
 
-SCHEMA = """
+TEXTS = """CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5(
+    title, body, names, tokenize = 'porter unicode61 remove_diacritics 2'
+)"""
+SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, stamp TEXT, fault TEXT);
 
 -- The registries, less their links. `target` is the key that a URL redirects to.
@@ -48,9 +51,7 @@ CREATE TABLE IF NOT EXISTS spans (
     document INTEGER, number INTEGER, url TEXT, version TEXT, fetched_at TEXT, since TEXT,
     until TEXT, sources TEXT, copies TEXT, PRIMARY KEY (document, number)
 ) WITHOUT ROWID;
-CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5(
-    title, body, names, tokenize = 'porter unicode61 remove_diacritics 2'
-);
+{TEXTS};
 
 -- For sealing: the chain, and the files and version ids that it covers.
 CREATE TABLE IF NOT EXISTS seals (name TEXT PRIMARY KEY, number INTEGER);

@@ -40,7 +40,7 @@ def names_in(text: str) -> str:
     return " ".join(part.replace("_", _JOINT) + _JOINT for part in parts if part.strip("_"))
 
 
-def expression(query: str, *, exact_names: bool) -> str:
+def expression(query: str, *, exact_names: bool, every: bool = True) -> str:
     """Quote every term, so that nothing typed is taken for FTS5's own syntax."""
     terms = _TERM.findall(query[:MAX_QUERY_CHARS])
     if len(query) > MAX_QUERY_CHARS or len(terms) > MAX_TERMS:
@@ -62,7 +62,7 @@ def expression(query: str, *, exact_names: bool) -> str:
             either = False
     if not groups:
         raise UsageError("the query has no word to look for")
-    wanted = " AND ".join(f"({' OR '.join(group)})" for group in groups)
+    wanted = (" AND " if every else " OR ").join(f"({' OR '.join(group)})" for group in groups)
     return f"({wanted})" + "".join(f" NOT {term}" for term in unwanted)
 
 

@@ -6,7 +6,7 @@ from typing import Literal, Self
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
-from researchbot.archive.history import VersionDiff, WordPassage
+from researchbot.archive.history import VersionDiff, WordPassage, page_history
 from researchbot.archive.registry import Change, Entry
 from researchbot.changes import Noise
 from researchbot.notify.issues import Issue
@@ -15,7 +15,6 @@ from researchbot.web.context import Limit, Offset, Paged, Shared
 from researchbot.web.views.versions import (
     VersionName,
     difference,
-    history_of,
     source_at,
     version_of,
 )
@@ -111,7 +110,7 @@ def compare_versions(
     limit: Limit = 50,
 ) -> Difference:
     """By default, this is the last change."""
-    history = history_of(context, url)
+    history = page_history(context.archive, url)
     new = version_of(history, after)
     old = version_of(history, before or str(max(history.number(new) - 1, 1)))
     diff = difference(context.archive, history.source, old.path, new.path)

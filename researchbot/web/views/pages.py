@@ -7,10 +7,11 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
 from researchbot.archive.checks import Versions
+from researchbot.archive.history import page_history
 from researchbot.archive.search import Hit, search
 from researchbot.web.context import Shared
 from researchbot.web.element_tree import Node, links_in, markdown_tree
-from researchbot.web.views.versions import VersionName, history_of, version_of
+from researchbot.web.views.versions import VersionName, version_of
 
 MAX_RENDERED_CHARS = 300_000
 
@@ -57,7 +58,7 @@ def search_pages(
 
 @router.get("/page", response_model_exclude_defaults=True)
 def read_page(url: str, context: Shared, version: VersionName = None) -> StoredPage:
-    history, store = history_of(context, url), Versions(context.archive)
+    history, store = page_history(context.archive, url), Versions(context.archive)
     period = version_of(history, version)
     path = period.reading.path
     metadata, markdown = store.metadata(path), store.markdown(path)
@@ -85,7 +86,7 @@ def read_page(url: str, context: Shared, version: VersionName = None) -> StoredP
 
 @router.get("/page.md", response_class=Response)
 def download_page(url: str, context: Shared, version: VersionName = None) -> Response:
-    path = version_of(history_of(context, url), version).reading.path
+    path = version_of(page_history(context.archive, url), version).reading.path
     return Response(
         Versions(context.archive).read(path, "content.md"),
         media_type="text/plain",

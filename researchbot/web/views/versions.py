@@ -3,20 +3,17 @@
 from functools import lru_cache
 from typing import Annotated
 
-from fastapi import HTTPException, Query
+from fastapi import Query
 
 from researchbot.archive.history import (
     History,
-    NotStoredError,
     Period,
     VersionDiff,
     diff_versions,
-    page_history,
 )
 from researchbot.sources.collection import Source
 from researchbot.store.folder import Archive
 from researchbot.urls import url_key
-from researchbot.web.context import Context
 
 VersionName = Annotated[str | None, Query(pattern="^([1-9][0-9]{0,5}|[0-9a-f]{12})$")]
 
@@ -26,23 +23,13 @@ def source_at(sources: list[Source], url: str) -> Source | None:
     return next((s for s in sources if key in map(url_key, (s.url, *s.aliases))), None)
 
 
-def history_of(context: Context, url: str) -> History:
-    try:
-        return page_history(context.archive, url)
-    except NotStoredError as error:
-        raise HTTPException(404, str(error)) from None
-
-
 def version_of(history: History, name: str | None) -> Period:
     """Return the version with this id, or this number from 1, or else the latest."""
     if name is None:
         return history.periods[-1]
     if name.isdecimal() and int(name) <= len(history.periods):
         return history.periods[int(name) - 1]
-    try:
-        return history.period_named(name)
-    except NotStoredError as error:
-        raise HTTPException(404, str(error)) from None
+    return history.period_named(name)
 
 
 def difference(archive: Archive, source: Source, before: str, after: str) -> VersionDiff:

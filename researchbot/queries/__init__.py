@@ -1,0 +1,1 @@
+"""The four questions that programs ask of an archive, over MCP and over HTTP."""

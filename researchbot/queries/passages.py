@@ -1,0 +1,53 @@
+"""Less than a whole page: the passage that answers a query, and the parts of a long page."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from researchbot.archive.export.chunks import broken, cut
+from researchbot.archive.indexing.schema import TEXTS
+from researchbot.archive.search import terms
+from researchbot.archive.sections import Section, Sectioned
+
+PASSAGE_SIZE = 1_200
+PART_SIZE = 20_000
+
+
+@dataclass
+class Part:
+    line: int
+    text: str = ""
+    sections: list[Section] = field(default_factory=list)
+
+
+def best_passage(page: Sectioned, query: str) -> tuple[Section, str] | None:
+    """Search the page's own chunks: for one with every term, or else for the best with any."""
+    passages = list(cut(page, PASSAGE_SIZE))
+    with closing(sqlite3.connect(":memory:")) as index:
+        index.execute(TEXTS)
+        for section, markdown in passages:
+            heading, body = " ".join(section.headings[-1:]), terms.spaced(terms.plain(markdown))
+            # A passage that begins a line with the name is likely to be the one that defines it.
+            leads = " ".join(line.lstrip("-*> ")[:40] for line in body.split("\n"))
+            row = (terms.spaced(heading), body, terms.names_in(f"{body} {leads} {leads}"))
+            index.execute("INSERT INTO texts VALUES (?, ?, ?)", row)
+        best = "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY bm25(texts, 3, 1, 1) LIMIT 1"
+        for exact, every in ((True, True), (False, True), (False, False)):
+            match = terms.expression(query, exact_names=exact, every=every)
+            for (number,) in index.execute(best, (match,)):
+                return passages[number - 1]
+    return next(iter(passages), None)
+
+
+def parts_of(page: Sectioned) -> list[Part]:
+    """Return parts that end with a section where they can, and that add up to the whole page."""
+    parts, line = [Part(0)], 0
+    for section in page.sections:
+        text = "\n".join(page.lines[section.start : section.end])
+        for piece in broken(text + ("\n" if section.end < len(page.lines) else ""), PART_SIZE):
+            if parts[-1].text and len(parts[-1].text) + len(piece) > PART_SIZE:
+                parts.append(Part(line))
+            parts[-1].text += piece
+            parts[-1].sections += [] if section in parts[-1].sections[-1:] else [section]
+            line += piece.count("\n")
+    return parts
