@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from researchbot.archive.checks import Check, Checks
 from researchbot.archive.evidence import Capture
+from researchbot.archive.table_pages import TablePages
 from researchbot.monitoring import toolkit
 from researchbot.monitoring.findings import CheckFailedError, Finding
 from researchbot.monitoring.schedule import next_check, planning
@@ -96,6 +97,9 @@ class TableNews:
     def _note_pages(self, recorded: Recorded) -> None:
         """The source's own page stands for the table where other sources have their one page."""
         source, pages = self._source, recorded.pages
+        if not pages and not source.last_content_hash:
+            # The first run was killed after it had stored the table.
+            pages = list(TablePages(self._session.archive, source.source_hash))
         if pages:
             own = (page for page in pages if url_key(page.url) == url_key(source.url))
             page = next(own, pages[0])

@@ -60,6 +60,8 @@ class RowChange(BaseModel):
     fields: list[FieldChange] = []
     """Of a changed row, only those that changed."""
     url: str | None = None
+    stored: str | None = None
+    """The folder of the page that it was read from."""
 
 
 class Occurrence(BaseModel):

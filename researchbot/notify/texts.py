@@ -176,6 +176,7 @@ def _row_sections(rows: list[RowChange]) -> list[str]:
         for cell in row.fields:
             lines += [f"- {cell.field}: {cell.old}"] if cell.old is not None else []
             lines += [f"+ {cell.field}: {cell.new}"] if cell.new is not None else []
+        lines += [f"# stored in {row.stored}"] if row.stored else []
     said = ", ".join(f"{counts[change]:,} {change}" for change in ("added", "changed", "removed"))
     return ["### Rows of the Table", f"{said}.", quoting.block(lines, "diff")]
 

@@ -1,6 +1,9 @@
 """A source's `extract` key: the extraction task that makes it a watched table."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
+
+import yaml
 
 from researchbot.errors import UsageError
 from researchbot.sources.conditions import Conditions
@@ -10,9 +13,14 @@ from researchbot.urls import origin_of
 if TYPE_CHECKING:
     from researchbot.extraction import Task
 
+_MAX_TYPED_CHARS = 2_000
+
 
 def as_task_keys(written: Any) -> Any:
-    """`extract: true` asks for the page's main list, and false for no table."""
+    """True asks for the page's main list, and false for no table. A text is read as YAML."""
+    if isinstance(written, str) and len(written) < _MAX_TYPED_CHARS:
+        with suppress(yaml.YAMLError, ValueError, RecursionError):
+            written = yaml.safe_load(written)
     if isinstance(written, bool):
         return {} if written else None
     if not isinstance(written, dict | None):

@@ -67,9 +67,9 @@ class Difference:
             self.changes.append(change)
 
     def label(self, row: Row) -> str:
-        """What a person calls a row: its key or, where its page is its key, its name."""
-        named = [c for c in fields_of(row) if concept_for(c).id == "name"]
-        columns = [column for column in self.key if column != "_url"] or named
+        """What a person calls a row: its key, with its name if the key is only a code or a page."""
+        named = [column for column in fields_of(row) if concept_for(column).id == "name"]
+        columns = dict.fromkeys([*(column for column in self.key if column != "_url"), *named[:1]])
         parts = (str(row[column]) for column in columns if not is_empty(row.get(column)))
         return " / ".join(parts) or str(row.get("_url"))
 

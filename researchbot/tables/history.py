@@ -38,7 +38,8 @@ def write_history(
         raise ResearchbotError(_why_none(source))
     columns = list(dict.fromkeys(column for _, own in known for column in own))
     date = "_date" if "date" in map(str.casefold, columns) else "date"
-    wanted = [n for n, (made, _) in enumerate(known) if not at or made <= at][-1 if at else 0 :]
+    past = [number for number, (made, _) in enumerate(known) if not at or made <= at]
+    wanted = set(past[-1:] if at else past)
     exporter, count = RecordCsvExporter(file, fields_to_export=[date, *columns, *_NOTES]), 0
     for number, (version, rows) in enumerate(states(archive, source)):
         if number in wanted and (not since or version.at >= since):

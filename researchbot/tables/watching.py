@@ -51,7 +51,7 @@ def record(
         for path, text in contents.items():
             write_atomic(path, text)
     else:
-        news = [_news(change, difference) for change in difference.changes]
+        news = [_news(change, difference, pages) for change in difference.changes]
         recorded.event = report_rows(outbox, source, news, contents)
     return recorded
 
@@ -76,7 +76,7 @@ def _next_version(
         pages=[page.path for page in pages.values()],
     )
     for row, before, change in difference.known:
-        if before and not change and fields_of(row).keys() <= before.keys():
+        if before and not change and fields_of(row) == fields_of(before):
             table.rows.append(before)
             continue
         table.last_id += before is None
@@ -86,11 +86,19 @@ def _next_version(
 
 
 def _stored(row: Row, number: int, pages: dict[str, TablePage]) -> Row:
-    origin = {name: row[name] for name in ("_url", "_fetched_at")}
-    return fields_of(row) | origin | {"_stored": pages[row["_url"]].path, "_id": number}
+    # A user's verifier may have taken these out.
+    url, fetched_at = row.get("_url"), row.get("_fetched_at")
+    origin = {"_url": url, "_fetched_at": fetched_at, "_stored": _path(row, pages), "_id": number}
+    return fields_of(row) | origin
 
 
-def _news(change: Change, difference: Difference) -> RowChange:
+def _path(row: Row, pages: dict[str, TablePage]) -> str | None:
+    """The folder of the page that a row was read from, in this run or an earlier one."""
+    page = pages.get(row.get("_url", ""))
+    return row.get("_stored") or (page.path if page else None)
+
+
+def _news(change: Change, difference: Difference, pages: dict[str, TablePage]) -> RowChange:
     old, new = change.before or {}, {} if change.kind == "removed" else change.row
     cells = [FieldChange(field=c, old=old.get(c), new=new.get(c)) for c in change.columns]
     return RowChange(
@@ -98,4 +106,5 @@ def _news(change: Change, difference: Difference) -> RowChange:
         change=change.kind,
         fields=[cell for cell in cells if not (is_empty(cell.old) and is_empty(cell.new))],
         url=change.row.get("_url"),
+        stored=_path(change.row, pages),
     )

@@ -56,6 +56,7 @@ async def test_a_price_that_falls_below_a_limit_on_page_2_sends_one_alert(
     for told in (text, issue.body):
         assert all(part in told for part in ("Elm kettle", "price", "70.00", "35.00"))
         assert "Ash" not in told
+    assert history(cli)[-2]["_stored"] in issue.body
     assert len(json.loads(cli("changes", "--json").stdout)) == 2
 
     rows = history(cli)
@@ -167,3 +168,13 @@ async def test_neither_the_monitor_nor_a_dry_run_reads_a_table(shop, watch, run_
 def test_a_task_that_cannot_work_is_refused(archive, values, fault):
     with pytest.raises(UsageError, match=fault):
         add_source(archive, {"url": "https://shop.example/"} | values)
+
+
+async def test_a_sale_gives_the_price_to_pay(shop, watch, hook):
+    run = watch(extract="{fields: [name, price], records: many, follow: yes}")
+    await run()
+    shop.sell(KETTLES)
+    sale = "<del>$70.00</del> <ins>$35.00</ins>"
+    shop.site.pages[shop.second] = shop.site.pages[shop.second].replace("$70.00", sale)
+    await run()
+    assert "price: 70.00 → 35.00" in hook.texts[0]
