@@ -48,12 +48,9 @@ def may_be_readable(headers: Mapping[str, str], url: str) -> bool:
 
 def format_of(served: Served) -> Format:
     """Go by the content first, since the declared type is often vague or wrong."""
-    for format in BINARY_FORMATS:
-        if format.shows(served):
-            return format
-    for format in BINARY_FORMATS:
-        if _is_passed_off_as(format, served):
-            return format
+    # An error page is often sent under the type or the name of the file that it stands for.
+    if not served.starts_like_html and (format := _binary_format(served)):
+        return format
     media = served.media or "no type"
     if not is_page_type(served.media):
         raise NotAPageError(f"not a page: {media}")
@@ -68,11 +65,14 @@ def document_kind(body: bytes, headers: Mapping[str, str], url: str) -> Kind:
     return format_of(Served(body, headers, url)).kind
 
 
-def _is_passed_off_as(format: Format, served: Served) -> bool:
-    """An error page is often sent under the type or the name of the file that it stands for."""
-    if format.has_type(served.media):
-        return not served.starts_like_html
-    return format.has_ending(served.ending) and served.is_binary
+def _binary_format(served: Served) -> Format | None:
+    for format in BINARY_FORMATS:
+        if format.shows(served):
+            return format
+    for format in BINARY_FORMATS:
+        if format.has_type(served.media) or (format.has_ending(served.ending) and served.is_binary):
+            return format
+    return None
 
 
 def _is_asset(served: Served) -> bool:

@@ -101,7 +101,7 @@ class Workers:
             except ConnectionError:
                 if worker.end(patience=1) == -signal.SIGALRM:
                     raise WorkerError(f"reading took over {self._timeout:g} s") from None
-                raise WorkerError("the reader crashed") from None
+                raise WorkerError("the reader crashed, or ran out of memory") from None
             except asyncio.CancelledError:
                 worker.end()
                 raise

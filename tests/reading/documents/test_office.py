@@ -142,6 +142,11 @@ def test_csv_however_it_was_saved(read, body, media):
     assert read(body, media).markdown == "| Crop | Price |\n| --- | --- |\n| Blé | 1,50 |\n"
 
 
+def test_lines_above_an_exports_header_are_not_the_header(read):
+    page = read("Printed,1 May\nCrop,Field,Tonnes\nOats,Hill,40", "text/csv")
+    assert page.blocks[-1].columns == ("Crop", "Field", "Tonnes")
+
+
 def test_a_document_that_reads_like_an_error_page_is_none(read):
     page = read(docx("404 Not Found"), DOCX)
     assert (page.markdown, page.obstacle) == ("404 Not Found\n", None)

@@ -17,6 +17,8 @@ from researchbot.reading.page import Kind, Page, UnreadableError
 MAX_CELLS = 1_000_000
 """Filled cells in a workbook. Its tables may have three times as many, with the empty ones."""
 
+MAX_PREAMBLE = 10
+
 Merge = tuple[int, int, int, int]
 """The first column and row, and the last. All count from 1."""
 
@@ -112,17 +114,24 @@ def _groups(rows: dict[int, dict[int, Wording]]) -> Iterator[list[int]]:
     lone: list[int] = []
     for number, row in rows.items():
         follows = bool(table) and table[-1] == number - 1
-        if follows:
+        is_young = len(table) < MAX_PREAMBLE
+        if follows and not (is_young and _ends_preamble(row, [rows[one] for one in table])):
             table.append(number)
         elif len(row) == 1:
             lone.append(number)
-        elif table and not _is_header(row, rows[table[0]], rows[table[-1]]):
+        elif table and not follows and not _is_header(row, rows[table[0]], rows[table[-1]]):
             table += [*lone, number]
             lone = []
         else:
             yield from filter(None, [table, *([one] for one in lone)])
             table, lone = [number], []
     yield from filter(None, [table, *([one] for one in lone)])
+
+
+def _ends_preamble(row: dict[int, Wording], above: list[dict[int, Wording]]) -> bool:
+    """An export may start with pairs such as "Printed", "1 May" right above its real header."""
+    are_pairs = len(row) > 2 and all(max(one) <= min(row) + 1 for one in above)
+    return are_pairs and not any(_NUMERIC.match(cell.text) for cell in row.values())
 
 
 def _is_header(row: dict[int, Wording], head: dict[int, Wording], last: dict[int, Wording]) -> bool:
