@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from researchbot.archive.evidence import Capture, Evidence, sha256
 from researchbot.archive.registry import PERMANENT_STATUSES, Entry, Status, Version
+from researchbot.crawl.attaching import Attacher
 from researchbot.crawl.keeping import ObstacleError, reader_id
 from researchbot.crawl.ledger import Row
 from researchbot.crawl.overlooked import as_before, overlooked_links
@@ -40,6 +41,7 @@ class Recorder:
         self._tried_again: set[str] = set()
         self._evidence = Evidence(spider.archive)
         self._refresher = Refresher(site)
+        self._attacher = Attacher(spider)
 
     async def record(self, download: Download) -> Entry:
         """Store what was downloaded, then end the URL's turn. Return its entry as it is now."""
@@ -54,6 +56,8 @@ class Recorder:
             self._note_redirect(entry, download.redirects_to)
         else:
             await self._note_response(entry, download.capture)
+            if entry.status == "fetched" and entry.path:
+                await self._attacher.attach(self._site.source, entry.path)
         self._site.record(download.entry, entry, download.error)
         return entry
 

@@ -19,13 +19,13 @@ _SCRIPTS_KEPT = 100
 _NEEDED = ("script", "xhr", "fetch")
 
 
-class _Hosts:
-    """Where a page may load scripts and data from: the scope's hosts, and RENDER_HOSTS."""
+class PageHosts:
+    """Where a page may load anything from: the scope's hosts, and RENDER_HOSTS."""
 
     def __init__(self, page: Request, others: list[str]) -> None:
         self._origin = origin_of(page.url)
         self._scope = Scope(page.meta["source"].url, page.meta["scope_kind"])
-        self._others = others
+        self._others = [host.strip().lower() for host in others]
 
     def __contains__(self, url: str) -> bool:
         listed = "*" in self._others or host_of(url) in self._others
@@ -38,7 +38,7 @@ class RenderMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._spider = spider_of(crawler, Running)
         self._browser = Browser(crawler)
-        self._others = [host.strip().lower() for host in crawler.settings.getlist("RENDER_HOSTS")]
+        self._others = crawler.settings.getlist("RENDER_HOSTS")
         self._scripts: dict[str, asyncio.Task[Response | None]] = {}
         self.refused_hosts: set[str] = set()
 
@@ -52,7 +52,7 @@ class RenderMiddleware:
         wanted = request.meta.get("render") and request.method != "HEAD"
         if not (wanted and response.status == 200 and isinstance(response, HtmlResponse)):
             return response
-        hosts = _Hosts(request, self._others)
+        hosts = PageHosts(request, self._others)
         asked: list[str] = []
         moves: list[str] = []
 
@@ -78,7 +78,7 @@ class RenderMiddleware:
         flags = [*response.flags, "rendered"]
         return response.replace(body=dom, headers=headers, encoding="utf-8", flags=flags)
 
-    async def _load(self, wish: Any, page: Request, hosts: _Hosts) -> Response | None:
+    async def _load(self, wish: Any, page: Request, hosts: PageHosts) -> Response | None:
         if wish.url not in hosts:
             self.refused_hosts.add(host_of(wish.url))
             return None
@@ -93,7 +93,7 @@ class RenderMiddleware:
             del self._scripts[next(iter(self._scripts))]
         return await asyncio.shield(task)
 
-    async def _fetch(self, wish: Any, page: Request, hosts: _Hosts) -> Response | None:
+    async def _fetch(self, wish: Any, page: Request, hosts: PageHosts) -> Response | None:
         if wish.method not in ("GET", "POST"):
             return None
         meta = {key: page.meta[key] for key in SOURCE_META} | {"scope": hosts}

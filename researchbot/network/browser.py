@@ -26,6 +26,7 @@ Answerer = Callable[[Any], Awaitable[Response | None]]
 
 MAX_SETTLE_SECONDS = 20
 MAX_TIMER_SECONDS = 3
+MAX_PICTURE_WIDTH, MAX_PICTURE_HEIGHT = 2_000, 16_000
 _QUIET_SECONDS = 0.3
 _TABS = 4
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
@@ -52,10 +53,12 @@ _PULSE = """[
 ]"""
 
 
-def require_browser(settings: BaseSettings) -> str:
+def require_browser(settings: BaseSettings, feature: str = "render") -> str:
     """Return the path of Chromium, or raise UsageError saying what to install."""
     if find_spec("scrapy_playwright") is None:
-        raise UsageError('render needs the browser extra: pip install ".[browser]" in the project')
+        raise UsageError(
+            f'{feature} needs the browser extra: pip install ".[browser]" in the project'
+        )
     chosen = settings["CHROMIUM_PATH"]
     for program in [chosen] if chosen else _PROGRAMS:
         if path := shutil.which(program):
@@ -63,7 +66,7 @@ def require_browser(settings: BaseSettings) -> str:
     if chosen:
         raise UsageError(f"CHROMIUM_PATH is {chosen}, which is not a program")
     raise UsageError(
-        "render needs Chromium: install it (apt install chromium) or set CHROMIUM_PATH"
+        f"{feature} needs Chromium: install it (apt install chromium) or set CHROMIUM_PATH"
     )
 
 
@@ -96,8 +99,8 @@ class Browser:
             with suppress(Exception):  # The browser may be gone already, or never have started.
                 await (await self._launch).close()
 
-    async def render(self, url: str, answer: Answerer) -> bytes:
-        """Return the page's DOM as UTF-8, once it has stopped changing."""
+    async def render(self, url: str, answer: Answerer, *, as_picture: bool = False) -> bytes:
+        """Return the page's DOM as UTF-8, or a PNG of it, once it has stopped changing."""
         self._launch = self._launch or asyncio.create_task(self._start())
         handler = await asyncio.shield(self._launch)
         from playwright.async_api import Error
@@ -119,7 +122,8 @@ class Browser:
             try:
                 async with asyncio.timeout(self._crawler.settings.getfloat("READER_TIMEOUT")):
                     await handler.download_request(Request(url, meta=meta))
-                    return (await tab.settled_dom()).encode(errors="replace")
+                    dom = await tab.settled_dom()
+                    return await tab.picture() if as_picture else dom.encode(errors="replace")
             except TimeoutError:
                 raise FetchError("timeout", "rendering took longer than READER_TIMEOUT") from None
             except Error as error:
@@ -174,6 +178,10 @@ class _Tab:
                 break
             await asyncio.sleep(0.05)
         return await self._page.content()
+
+    async def picture(self) -> bytes:
+        area = {"x": 0, "y": 0, "width": MAX_PICTURE_WIDTH, "height": MAX_PICTURE_HEIGHT}
+        return await self._page.screenshot(full_page=True, clip=area, timeout=0)
 
     async def close(self) -> None:
         if self._page is not None:

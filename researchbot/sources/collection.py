@@ -92,8 +92,9 @@ class Sources:
         unused = [*CrawlChoices.model_fields, "aliases", "headers", "keep", "drop", "ignore"]
         unused += ["tags", "alert_when", "planned_as", "login", "cookies_file"]
         values = {k: v for k, v in values.items() if k not in unused or v not in (None, [], {})}
-        if not source.public_only:
-            del values["public_only"]
+        for switch in ("public_only", "assets", "screenshot"):
+            if not values[switch]:
+                del values[switch]
         with self._archive.lock(f"source-{source.source_hash}"):
             if not path.exists():
                 write_atomic(path, dump_yaml(values | {"format_version": FORMAT_VERSION}))

@@ -68,6 +68,9 @@ class Source(CrawlChoices):
     drop: Texts = []
     ignore: Texts = []
     ignore_order: bool = False
+    assets: bool = False
+    """Whether to keep each version's images and stylesheets too."""
+    screenshot: bool = False
     tags: Annotated[list[str], BeforeValidator(spelling.words)] = []
     """They choose among the channels of an Apprise config file."""
     alert_when: Annotated[dict[str, Any], BeforeValidator(as_mapping)] = {}
@@ -169,7 +172,7 @@ KEYS = tuple(name for name, field in Source.model_fields.items() if not field.ex
 EDITABLE = (
     *("url", "name", "status", "source_type", "update_frequency", "added_at", "crawlable"),
     *("headers", "public_only", "content", "keep", "drop", "ignore", "ignore_order"),
-    *("login", "cookies_file"),
+    *("login", "cookies_file", "assets", "screenshot"),
     *("tags", "alert_when", "extract"),
     *CrawlChoices.model_fields,
 )

@@ -45,7 +45,8 @@ class MonitorSpider(BaseSpider):
     components = {
         "ITEM_PIPELINES": {
             "researchbot.pipelines.issues.IssuePipeline": FIRST,
-            "researchbot.pipelines.sources.SourceUpdatePipeline": FIRST + 1,
+            "researchbot.pipelines.attachments.AttachmentPipeline": FIRST + 1,
+            "researchbot.pipelines.sources.SourceUpdatePipeline": FIRST + 2,
         },
     }
     trusts_robots_cache = True

@@ -54,10 +54,10 @@ class SiteCrawlSpider(BaseSpider):
         args = self.args
         source = Sources(self.archive).find(args.url) or Source(url=args.url, render=args.render)
         self.terms(source, None)  # A missing variable is reported before anything is touched.
-        if (source.chosen() | args.chosen()).get("render"):
+        if source.screenshot or (source.chosen() | args.chosen()).get("render"):
             from researchbot.network.browser import require_browser
 
-            require_browser(self.settings)
+            require_browser(self.settings, "screenshot" if source.screenshot else "render")
         self.settings.set("SCHEDULER", "researchbot.scheduler.FrontierScheduler", "cmdline")
         self.archive.create()
         self.workers.warm_up(2 if self.follows_links else 1)

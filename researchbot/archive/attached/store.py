@@ -22,6 +22,9 @@ _HARMLESS = ("text/css", "image/png", "image/jpeg", "image/gif", "image/webp", "
 
 class Asset(BaseModel):
     url: str
+    """Where it was served."""
+    asked_as: str
+    """The URL that the page gives, which may have redirected."""
     fetched_at: datetime
     headers: dict[str, str]
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
@@ -53,8 +56,10 @@ class Attachments:
     def __init__(self, archive: Archive) -> None:
         self._archive = archive
 
-    def add_file(self, capture: Capture) -> Asset:
-        asset = Asset(**dict(capture), sha256=sha256(capture.body))
+    def add_file(self, capture: Capture, asked_as: str = "") -> Asset:
+        asset = Asset(
+            **dict(capture), asked_as=asked_as or capture.url, sha256=sha256(capture.body)
+        )
         if not self.is_intact(asset):
             write_atomic(self._archive.root / asset.path, capture.body, durable=False)
         return asset
@@ -78,6 +83,9 @@ class Attachments:
         if sha256(content) != asset.sha256:
             raise DamagedError(f"{asset.path}: its hash is not the one recorded")
         return content
+
+    def capture(self, asset: Asset) -> Capture:
+        return Capture(**dict(asset), status=200, body=self.read(asset))
 
     def is_intact(self, asset: Asset) -> bool:
         try:

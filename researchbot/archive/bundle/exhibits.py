@@ -89,8 +89,8 @@ class Exhibitor:
             name = (
                 f"assets/{asset.path.rpartition('/')[2]}" if kind == "assets" else "screenshot.png"
             )
-            files[name] = self._attachments.read(asset)
-            captures[asset.url] = Capture(**dict(asset), status=200, body=files[name])
+            captures[asset.asked_as] = self._attachments.capture(asset)
+            files[name] = captures[asset.asked_as].body
         return captures
 
 

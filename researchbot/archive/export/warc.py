@@ -91,7 +91,7 @@ class _Warc:
         if pictures := self._attachments.of("screenshot", metadata.url, metadata.original_hash):
             for picture in pictures.files:
                 note = "A picture of the stored page, made afterwards."
-                capture = self._capture(
+                capture = self._attachments.capture(
                     picture.model_copy(update={"url": f"urn:view:{picture.url}"})
                 )
                 self._write(self._resource(capture, note))
@@ -100,10 +100,7 @@ class _Warc:
         name = int(sha256(f"{asset.url} {asset.sha256}".encode())[:24], 16)
         if name not in self._assets:
             self._assets.add(name)
-            self._write(self._record(self._capture(asset)))
-
-    def _capture(self, asset: Asset) -> Capture:
-        return Capture(**dict(asset), status=200, body=self._attachments.read(asset))
+            self._write(self._record(self._attachments.capture(asset)))
 
     def _record(self, capture: Capture) -> Any:
         if capture.rendered:
