@@ -3,7 +3,6 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain as chained
 
 from researchbot.archive.indexing.intake import writing
 from researchbot.archive.seals.chain import Chain, Seal, SealedFile, SealedVersion, SealName
@@ -73,11 +72,9 @@ class Coverage:
 
 def evidence_files(archive: Archive) -> Iterator[str]:
     """Yield the files that a seal lists. Each holds the hashes of those that belong with it."""
-    folders = chained(
-        _below(archive, "evidence/parsed", 5),
-        (path for path in _below(archive, "knowledge-graph/checks", 2) if "." not in path),
-    )
-    yield from (f"{folder}/metadata.json" for folder in folders)
+    yield from (f"{folder}/metadata.json" for folder in _below(archive, "evidence/parsed", 5))
+    kept = archive.checks.glob("*/*/metadata.json")
+    yield from sorted(file.relative_to(archive.root).as_posix() for file in kept)
     yield from _below(archive, "evidence/attached", 2)
 
 
