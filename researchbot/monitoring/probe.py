@@ -122,7 +122,7 @@ class Probe:
     async def _fetch(self, method: str, headers: dict[str, str], url: str = "") -> Response:
         spider, source = self._spider, self._source
         # The next check is the retry.
-        meta: dict[str, object] = {"max_retry_times": 0, "pages_only": method == "GET"}
+        meta: dict[str, object] = {"max_retry_times": 0}
         if method == "HEAD":
             meta["download_timeout"] = min(
                 HEAD_TIMEOUT, spider.settings.getfloat("DOWNLOAD_TIMEOUT")
