@@ -22,7 +22,7 @@ _ANY_HEADING = ", ".join(sorted(HEADINGS))
 _LINKS_IN_HEADINGS = f':is({_ANY_HEADING}) a[href^="#"]'
 
 
-class Anchor(NamedTuple):
+class AnchorPlace(NamedTuple):
     """Lines are counted from 0, in `markdown.split("\\n")`."""
 
     line: int
@@ -34,7 +34,7 @@ class Anchor(NamedTuple):
 class AnchorMap(NamedTuple):
     markdown: str
     """What `read_page` gives for the same arguments."""
-    anchors: dict[str, Anchor]
+    anchors: dict[str, AnchorPlace]
     """By id or anchor name. One that is outside the main content leads to what follows it."""
     sections: dict[int, str]
     """By a heading's line, the name under which the site itself would link to it."""
@@ -55,7 +55,7 @@ def locate_anchors(
     markdown, lines = _lines_of_runs(outline, options.converter)
     written = sorted(lines)
     headings = [lines[n] for n in written if _is_heading(outline, n)]
-    anchors: dict[str, Anchor] = {}
+    anchors: dict[str, AnchorPlace] = {}
     candidates: list[tuple[bool, bool, int, str]] = []
     for name, node in targets.items():
         place = _place(node, outline)
@@ -63,7 +63,7 @@ def locate_anchors(
             continue
         line = lines[written[following]]
         above = bisect_right(headings, line)
-        anchors[name] = Anchor(line, headings[above - 1] if above else None)
+        anchors[name] = AnchorPlace(line, headings[above - 1] if above else None)
         if place in lines and anchors[name].heading == line:
             candidates.append((name in permalinks, node.tag in HEADINGS, len(candidates), name))
     sections = {anchors[name].line: name for *_, name in sorted(candidates)}
