@@ -1,4 +1,4 @@
-"""markdownify, less the two searches that make it slow on cleaned HTML."""
+"""markdownify, less the searches that make it slow on cleaned HTML."""
 
 from textwrap import indent
 from typing import Any
@@ -21,6 +21,10 @@ class _Converter(MarkdownConverter):
             heading_style="atx",
         )
         self._counts: dict[int, int] = {}
+
+    def process_text(self, el: Any, parent_tags: set[str] | None = None) -> str:
+        """Cleaned text is already escaped, collapsed and trimmed."""
+        return str(el)
 
     def convert_li(self, el: Any, text: str, parent_tags: set[str]) -> str:
         """Count items as they come. The library counts all earlier siblings for each one."""
