@@ -1,6 +1,7 @@
 """The labelled pages of WCXB (Murrough Foley, CC BY 4.0), and the score on them."""
 
 import gzip
+import hashlib
 import json
 import re
 import zlib
@@ -23,7 +24,7 @@ _SHINGLE = 4
 _domains = TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
-@dataclass
+@dataclass(eq=False)
 class Example:
     url: str
     kind: str
@@ -38,6 +39,11 @@ class Example:
     @property
     def fold(self) -> int:
         return zlib.crc32(self.domain.encode()) % FOLDS
+
+    @property
+    def is_set_aside(self) -> bool:
+        """Whether it is in the third of the domains on which nothing is tuned."""
+        return hashlib.sha256(self.domain.encode()).digest()[0] % 3 == 0
 
 
 def words(text: str) -> list[str]:

@@ -77,6 +77,7 @@ def zones(blocks: list[Block], *, chosen: bool) -> list[str | None]:
     """For each block, the reason why a difference in it is noise, or None where it counts."""
     if chosen:
         return [None if block.main else OUTSIDE for block in blocks]
+    blocks = [block._replace(main=True) if block.doubtful else block for block in blocks]
     main = [index for index, block in enumerate(blocks) if block.main]
     if not main:
         return [None] * len(blocks)

@@ -48,7 +48,8 @@ def page_blocks(outline: Outline, tree: LexborHTMLParser, resolver: Resolver) ->
             main = any(run.main for run in runs)
             context = contexts[box] + GAUGE if text in gauges else contexts[box]
             linked = sum(run.linked for run in runs) >= LINKED_SHARE * len(text.replace(" ", ""))
-            block = Block(text, main, tuple(links), tag, context, linked)
+            doubtful = any(run.doubtful for run in runs)
+            block = Block(text, main, tuple(links), tag, context, linked, doubtful=doubtful)
             blocks.append(rows.placed(block, runs) if tag == "tr" else block)
     return blocks
 

@@ -50,6 +50,8 @@ class TextRun:
     """How many characters lie in links."""
     language: str = ""
     main: bool = False
+    doubtful: bool = False
+    """Whether it was left out of the main content only by a narrow margin."""
 
 
 @dataclass(slots=True)

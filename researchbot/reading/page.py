@@ -81,6 +81,8 @@ class Block(NamedTuple):
     row: int = 0
     """The row's number in its table or sheet, from 1."""
     sheet: str = ""
+    doubtful: bool = False
+    """Whether it only just missed the Markdown, so that a change in it should still count."""
 
 
 class Control(NamedTuple):

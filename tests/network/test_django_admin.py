@@ -65,7 +65,6 @@ async def test_the_admin_is_crawled_and_no_secret_is_kept(
     caplog.set_level("DEBUG")
     monkeypatch.setenv("ADMIN_PASSWORD", PASSWORD)
     cli("sources", "add", admin, "--login", "username=ann", "--login", "password=$ADMIN_PASSWORD")
-    cli("sources", "edit", admin, "--content", "full")
     assert (await crawl(admin, max_depth=1)).exit_code == 0
     assert "Harbour pilots" in stored.content(archive, "/admin/auth/group/")
     assert {entry["status"] for entry in stored.entries(archive)} == {"fetched", "skipped"}

@@ -8,6 +8,7 @@ from math import exp
 import pytest
 
 from researchbot.reading.content.forest import SCALE, Forest
+from researchbot.reading.content.selection import threshold
 
 PROSE = [
     f"The {crop} was sown in the second week of April, after the ground had dried. By June it stood"
@@ -93,6 +94,20 @@ def test_a_manual_keeps_its_own_asides(read):
     assert "Farm manual" not in markdown
 
 
+@pytest.mark.parametrize("controls", ["", "<button>Go</button>" * 4])
+def test_a_table_of_records_in_a_form_is_kept(read, controls):
+    rows = "".join(
+        f'<tr><td><input type=checkbox><th><a href="/{n}">Lot {n}</a>' for n in range(40)
+    )
+    table = f"<table><thead><tr><th><th>Lot</thead>{rows}</table>"
+    page = read(f"<main><h1>Lots</h1><p>{PROSE[0]}</p><form>{controls}{table}</form></main>")
+    assert all(f"[Lot {n}]" in page.markdown for n in range(40))
+
+
+def test_the_threshold_falls_as_the_model_grows_unsure():
+    assert threshold([100] * 4, [0.5, 0.4, 0.3, 0.1]) < 0.4 < threshold([100] * 4, [1, 1, 0.4, 0])
+
+
 def test_a_menu_with_no_links_is_content(read):
     html = '<main><h1>Café</h1><div class="menu"><p>Soup <span>4</span><button>Add</button></main>'
     assert read(html).markdown == "# Café\n\nSoup 4 Add\n"
@@ -166,4 +181,5 @@ def test_the_forest_agrees_with_walking_each_shipped_tree():
             while isinstance(tree, list):
                 tree = tree[2] if row[tree[0]] <= tree[1] else tree[3]
             total += tree
-        assert forest.probability(row) == pytest.approx(1 / (1 + exp(-total / SCALE)))
+        left = forest.possible(row[:20]) & forest.possible(row[20:], 20)
+        assert forest.probability(left) == pytest.approx(1 / (1 + exp(-total / SCALE)))

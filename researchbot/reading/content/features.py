@@ -2,43 +2,26 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from itertools import compress
 from typing import NamedTuple
 
+from researchbot.reading.content import surroundings
 from researchbot.reading.content.lexicon import Lexicon, text_words
 from researchbot.reading.content.units import PageUnits, Unit, running
 from researchbot.reading.outline import HEADINGS, Box
 
-Row = list[float]
+Row = tuple[float, ...]
+
+PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?€")
 
 _TAGS = {
     tag: number
     for number, tag in enumerate("select ul ol dl table pre p h6 h5 h4 h3 h2 h1".split())
 }
-_LANDMARKS = [
-    re.compile(pattern)
-    for pattern in (
-        r"^nav |^\w+ navigation\b",
-        r"^header |^\w+ banner\b",
-        r"^footer |^\w+ contentinfo\b",
-        r"^aside |^\w+ complementary\b",
-        r"^main |^\w+ main\b",
-        r"^article |articleBody",
-        r"^(?:form|button|dialog) |^\w+ dialog\b",
-        r"^li ",
-        r"^(?:figure|blockquote) ",
-        r" hidden$",
-        r"^noscript ",
-        r"(?i:comment(?!ary)|review|repl(?:y|ies))",
-    )
-]
-_MAIN, _ARTICLE = 4, 5
 _KINDS = ("article", "product", "discussion", "collection", "itemlist", "faq")
-PRICE = re.compile(r"[$€£¥₹] ?\d|\d ?€")
 _PROSE = 80
 _SENTENCE_ENDS = tuple('.!?:。”"')
-_LEVELS = 4
+_WINDOW = 5
 
 
 class Hints(NamedTuple):
@@ -51,118 +34,154 @@ class Hints(NamedTuple):
     path: str
 
 
-class _Place(NamedTuple):
-    """What a box's ancestors, and the box itself, say about the units in it."""
+class Features:
+    """A unit's row has three parts: the page's, that of the boxes around it, and its own.
 
-    landmarks: tuple[float, ...]
-    """For each landmark, the share of the page's text that the nearest one holds."""
-    low: float
-    high: float
-    total: float
-    near: float
-    depth: int
+    Many units share the first two, so those are worked out and judged only once.
+    """
 
+    def __init__(
+        self, layout: PageUnits, hints: Hints, declared: list[bool], lexicon: Lexicon
+    ) -> None:
+        self._layout, self._hints, self._declared = layout, hints, declared
+        units, sizes = layout.units, layout.sizes
+        self._words = [text_words(unit.text) for unit in units]
+        self._wording = list(map(lexicon.of_words, self._words))
+        self._links = running(unit.linked for unit in units)
+        self._prose = running(map(_prose, units))
+        self._scores = running(mean * n for (mean, _), n in zip(self._wording, sizes, strict=True))
+        self._prices = running(PRICE.search(unit.text, 0, 200) is not None for unit in units)
+        self._pictures = running(any(p[3] for p in run.pieces) for run in layout.outline.runs)
+        self._headings = running(unit.tag in HEADINGS for unit in units)
+        title = set(text_words(hints.title))
+        self._topic = title | set(text_words(hints.description))
+        self._top = _headline(units, title)
+        self._ancestries = surroundings.ancestries(layout, lexicon)
+        self.chains = surroundings.enclosures(layout)
+        """For each unit, what `of_boxes` takes."""
+        self._own_text = surroundings.own_text(layout, self.chains)
+        [(self._body, self._body_size)] = self._own_text.most_common(1)
+        self._with_body = surroundings.meetings(layout, self._body)
+        self._with_top = surroundings.meetings(layout, units[self._top].box)
+        self._boxes: dict[Box, Row] = {}
+        self._compare_units()
 
-def feature_rows(
-    layout: PageUnits, hints: Hints, declared: list[bool], lexicon: Lexicon
-) -> Iterator[Row]:
-    """Describe each unit by its text, its neighbours, the boxes around it and the page."""
-    units, sizes, offsets = layout.units, layout.sizes, layout.offsets
-    count, total = len(units), offsets[-1]
-    wording = [lexicon.of_text(unit.text) for unit in units]
-    links = running(unit.linked for unit in units)
-    prose = running(map(_prose, units))
-    scores = running(words[0] * size for words, size in zip(wording, sizes, strict=True))
-    prices = running(PRICE.search(unit.text, 0, 200) is not None for unit in units)
-    pictures = running(any(piece[3] for piece in run.pieces) for run in layout.outline.runs)
-    all_prose = prose[-1] + 1
-    title = set(text_words(hints.title))
-    topic = title | set(text_words(hints.description))
-    top = _headline(units, title)
-    places = _places(layout, lexicon)
-    chains = _enclosures(layout)
-    alike = Counter((box.parent, box.tag, box.names[-24:]) for box in layout.spans)
-    around: dict[Box, Row] = {}
-    for box in {box for chain in chains for box in chain}:
-        start, end = layout.spans[box]
-        size = offsets[end] - offsets[start]
-        around[box] = [
-            size / total,
-            (links[end] - links[start]) / size,
-            (prose[end] - prose[start]) / all_prose,
-            size / (end - start),
-            (scores[end] - scores[start]) / size,
-            (prices[end] - prices[start]) / (end - start),
-            (pictures[box.end] - pictures[box.start]) / (end - start),
-            start <= top < end,
-            alike[box.parent, box.tag, box.names[-24:]],
+    def _compare_units(self) -> None:
+        units = self._layout.units
+        self._brief = [
+            (len(unit.text), unit.linked / len(unit.text), _TAGS.get(unit.tag, 0), mean)
+            for unit, (mean, _) in zip(units, self._wording, strict=True)
         ]
-    page = [
-        total,
-        links[-1] / total,
-        prose[-1] / total,
-        max(place.landmarks[_MAIN] for place in places.values()),
-        max(place.landmarks[_ARTICLE] for place in places.values()),
-        prices[-1],
-        sum(compress(sizes, declared)),
-        hints.path.rstrip("/").count("/"),
-        *(kind in hints.kinds for kind in _KINDS),
-    ]
-    brief = [
-        (size, unit.linked / size, _TAGS.get(unit.tag, 0), words[0])
-        for unit, size, words in zip(units, sizes, wording, strict=True)
-    ]
-    brief.append((0, 0, 0, 0))
-    repeats = Counter(unit.text for unit in units)
-    styles: Counter[tuple[str, ...]] = Counter()
-    looks = list(map(_style, units))
-    for look, size in zip(looks, sizes, strict=True):
-        styles[look] += size
-    members = Counter(looks)
-    seen: set[str] = set()
-    heading = -1
-    for index, (unit, look) in enumerate(zip(units, looks, strict=True)):
-        text, size, place = unit.text, sizes[index], places[unit.box]
-        if unit.tag in HEADINGS:
-            heading = index
-        words, opening = set(text_words(text)), text[:200]
-        back, ahead = max(0, index - 5), min(count, index + 6)
-        row: Row = [
-            *brief[index],
-            *wording[index][1:],
+        self._brief.append((0, 0, 0, 0))
+        self._styles = list(map(_style, units))
+        self._style_counts = Counter(self._styles)
+        self._style_sizes: Counter[tuple[str, ...]] = Counter()
+        self._firsts: dict[str, int] = {}
+        self._last_headings, heading = [], -1
+        for index, unit in enumerate(units):
+            self._style_sizes[self._styles[index]] += len(unit.text)
+            self._firsts.setdefault(unit.text[:_PROSE], index)
+            heading = index if unit.tag in HEADINGS else heading
+            self._last_headings.append(heading)
+
+    def of_page(self) -> Row:
+        layout, path = self._layout, self._hints.path
+        total, places = layout.offsets[-1], self._ancestries.values()
+        return (
+            total,
+            self._links[-1] / total,
+            self._prose[-1] / total,
+            self._body_size / total,
+            max(place.landmarks[surroundings.MAIN] for place in places),
+            max(place.landmarks[surroundings.ARTICLE] for place in places),
+            self._prices[-1],
+            self._headings[-1],
+            sum(unit.tag in HEADINGS and unit.linked > 0 for unit in layout.units),
+            sum(unit.tag == "pre" for unit in layout.units),
+            sum(compress(layout.sizes, self._declared)),
+            path.rstrip("/").count("/"),
+            path.count("-"),
+            len(path),
+            *(kind in self._hints.kinds for kind in _KINDS),
+        )
+
+    def of_boxes(self, chain: tuple[Box, ...]) -> Row:
+        nearest = chain[0]
+        depth = self._ancestries[nearest].depth
+        shared = self._ancestries[self._with_body[nearest]].depth
+        row: Row = (
+            self._own_text[nearest] / (self._body_size + 1),
+            nearest is self._body,
+            self._ancestries[self._body].depth - shared,
+            depth - shared,
+            self._layout.size(self._with_top[nearest]) / self._layout.offsets[-1],
+        )
+        for box in chain:
+            if box not in self._boxes:
+                self._boxes[box] = self._of_box(box)
+            row += self._boxes[box]
+        return row
+
+    def _of_box(self, box: Box) -> Row:
+        start, end = self._layout.spans[box]
+        size, count = self._layout.size(box), end - start
+        return (
+            size / self._layout.offsets[-1],
+            (self._links[end] - self._links[start]) / size,
+            (self._prose[end] - self._prose[start]) / (self._prose[-1] + 1),
+            size / count,
+            (self._scores[end] - self._scores[start]) / size,
+            (self._prices[end] - self._prices[start]) / count,
+            (self._pictures[box.end] - self._pictures[box.start]) / count,
+            start <= self._top < end,
+        )
+
+    def of_unit(self, index: int) -> Row:
+        unit = self._layout.units[index]
+        text, size, words = unit.text, len(unit.text), set(self._words[index])
+        style, place = self._styles[index], self._ancestries[unit.box]
+        total = self._layout.offsets[-1]
+        return (
+            *self._brief[index],
+            self._wording[index][1],
             size / total,
             size / len(unit.runs),
             (text.count(". ") + text.count(", ")) / size,
             text.endswith(_SENTENCE_ENDS) - text.endswith(("…", "...")) * 2,
-            sum(map(opening.count, "0129")) / len(opening),
-            opening.istitle() + 2 * opening.isupper(),
-            len(words & topic) / (len(words) + 1),
-            repeats[text],
-            text in seen,
-            styles[look] / total,
-            styles[look] / members[look],
-            members[look],
-            declared[index],
-            prices[index + 1] - prices[index],
-            offsets[index] / total,
-            prose[index] / all_prose,
+            len(words & self._topic) / (len(words) + 1),
+            self._firsts[text[:_PROSE]] < index,
+            unit.box.tag in ("p", "li", "blockquote"),
+            self._style_sizes[style] / total,
+            self._style_sizes[style] / self._style_counts[style],
+            self._style_counts[style],
+            self._declared[index],
+            *self._position(index),
+            *place.landmarks,
+            *place.card,
+            *place[2:],
+        )
+
+    def _position(self, index: int) -> Row:
+        """Where a unit lies, and what is beside it."""
+        offsets, prose, top = self._layout.offsets, self._prose, self._top
+        back, ahead = max(0, index - _WINDOW), min(len(self.chains), index + _WINDOW + 1)
+        start, end = self._layout.spans[self._body]
+        heading = self._last_headings[index]
+        return (
+            offsets[index] / offsets[-1],
+            prose[index] / (prose[-1] + 1),
             index - top,
             offsets[index] - offsets[top],
+            self._headings[index] - self._headings[top],
+            index - end + 1 if index >= end else min(0, index - start),
             index - heading,
-            *brief[heading],
-            *brief[index - 1],
-            *brief[index + 1],
+            *self._brief[heading],
+            *self._brief[index - 1],
+            *self._brief[index + 1],
             prose[index] - prose[back],
             prose[ahead] - prose[index + 1],
-            (links[ahead] - links[back]) / (offsets[ahead] - offsets[back]),
-            *place.landmarks,
-            *place[1:],
-            *page,
-        ]
-        for box in chains[index]:
-            row += around[box]
-        seen.add(text)
-        yield row
+            (self._links[ahead] - self._links[back]) / (offsets[ahead] - offsets[back]),
+        )
 
 
 def _style(unit: Unit) -> tuple[str, ...]:
@@ -187,49 +206,3 @@ def _headline(units: list[Unit], title: set[str]) -> int:
             if score > best:
                 best, position = score, index
     return position
-
-
-def _places(layout: PageUnits, lexicon: Lexicon) -> dict[Box, _Place]:
-    places: dict[Box, _Place] = {}
-    known: dict[tuple[str, str], tuple[float, float, list[int]]] = {}
-    total = layout.offsets[-1]
-    for box in layout.spans:
-        if box.parent is None:
-            places[box] = _Place((0.0,) * len(_LANDMARKS), 0, 0, 0, 0, 0)
-            continue
-        key = box.tag, box.names
-        if key not in known:
-            label = f"{box.tag} {box.names}"
-            found = [number for number, mark in enumerate(_LANDMARKS) if mark.search(label)]
-            known[key] = (*lexicon.of_box(*key), found)
-        low, high, found = known[key]
-        above, share = places[box.parent], layout.size(box) / total
-        landmarks = above.landmarks
-        if found:
-            landmarks = tuple(share if n in found else old for n, old in enumerate(landmarks))
-        # A name on a wrapper of the whole page, such as `has-sidebar`, says little of one unit.
-        low *= 1 - share
-        places[box] = _Place(
-            landmarks,
-            min(above.low, low),
-            max(above.high, high),
-            above.total + low + high * (1 - share),
-            above.near * 0.6 + low + high,
-            above.depth + 1,
-        )
-    return places
-
-
-def _enclosures(layout: PageUnits) -> list[tuple[Box, ...]]:
-    """For each unit, the nearest boxes that each add text to it, then its region of the page."""
-    chains: dict[Box, tuple[Box, ...]] = {}
-    spans, half = layout.spans, layout.offsets[-1] / 2
-    for box, span in spans.items():
-        if box.parent is None:
-            chains[box] = (box,) * (_LEVELS + 1)
-        elif span == spans[box.parent] or span[1] - span[0] == 1:
-            chains[box] = chains[box.parent]
-        else:
-            *near, region = chains[box.parent]
-            chains[box] = (box, *near[:-1], box if layout.size(region) > half else region)
-    return [chains[unit.box] for unit in layout.units]

@@ -54,8 +54,13 @@ class Forest:
             masks.append(masks[-1] & ~splits[threshold])
         return masks
 
-    def probability(self, row: Sequence[float]) -> float:
-        left = reduce(and_, map(getitem, self._masks, map(bisect_left, self._thresholds, row)))
+    def possible(self, row: Sequence[float], first: int = 0) -> int:
+        """Return the leaves that are left by a part of a row, from the feature `first` on."""
+        ranks = map(bisect_left, self._thresholds[first:], row)
+        return reduce(and_, map(getitem, self._masks[first:], ranks))
+
+    def probability(self, left: int) -> float:
+        """`left` has the leaves that every part of a row leaves possible."""
         reached = left & ~(left - self._firsts)
         total = sum([(reached & plane).bit_count() << n for n, plane in enumerate(self._planes)])
         return 1 / (1 + exp(-(total + self._base) / SCALE))

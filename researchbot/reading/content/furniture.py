@@ -5,7 +5,7 @@ from itertools import compress
 
 from researchbot.reading.boilerplate import ADVERTS, FURNITURE, NAVIGATION, PAGING
 from researchbot.reading.content.lexicon import name_words
-from researchbot.reading.content.units import PageUnits, running
+from researchbot.reading.content.units import PageUnits, lineage, running
 from researchbot.reading.outline import Box
 
 MAX_CONTROLS = 3
@@ -36,6 +36,9 @@ class Declared:
         self._area = max(marked, key=layout.size, default=layout.outline.boxes[0])
         self.has_landmark = bool(marked)
         self._unlinked = running(len(unit.text) - unit.linked for unit in layout.units)
+        self._with_tables = {
+            box for unit in layout.units if unit.box.headed for box in lineage(unit.box)
+        }
         self._vague: set[Box | None] = set()
         self._navigation: set[Box | None] = set()
         self._furniture: set[Box | None] = set()
@@ -64,6 +67,8 @@ class Declared:
             return
         if box.tag == "section" or "section" in words:
             return
+        if box in self._with_tables and _FURNITURE.intersection(words) == {"<form"}:
+            return  # A list of records, with boxes to tick.
         if self.has_landmark and not _APPARATUS.isdisjoint(words):
             return
         start, end = self._layout.spans[box]

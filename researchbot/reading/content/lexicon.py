@@ -31,7 +31,7 @@ class Lexicon:
         scores = list(map(self.names.get, name_words(tag, names), repeat(0.0)))
         return min(scores), max(scores)
 
-    def of_text(self, text: str) -> tuple[float, float, float]:
-        """Return the mean, the lowest and the first score."""
-        scores = list(map(self.words.get, text_words(text), repeat(0.0))) or [0.0]
-        return sum(scores) / len(scores), min(scores), scores[0]
+    def of_words(self, words: list[str]) -> tuple[float, float]:
+        """Return the mean and the lowest score."""
+        scores = list(map(self.words.get, words, repeat(0.0))) or [0.0]
+        return sum(scores) / len(scores), min(scores)

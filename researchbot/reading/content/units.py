@@ -1,6 +1,6 @@
 """The parts of a page that are kept or left as a whole, and sums over the boxes around them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -60,6 +60,13 @@ class PageUnits:
 def running(values: Iterable[float]) -> list[float]:
     """Return the sum before each position, so that any range's sum is one subtraction."""
     return list(accumulate(values, initial=0))
+
+
+def lineage(box: Box | None) -> Iterator[Box]:
+    """Yield a box and those around it."""
+    while box is not None:
+        yield box
+        box = box.parent
 
 
 def _wholes(boxes: list[Box]) -> dict[int, Box]:
