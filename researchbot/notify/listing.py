@@ -99,15 +99,16 @@ def _events_in(issue: Issue) -> Iterator[Occurrence]:
             source_name=issue.title.partition(": ")[2],
             source_url=issue.source_url,
             issue=issue.key,
-            pages=_pages_in(text, None if kind == "site" else issue.source_url),
+            pages=_pages_in(text, issue.source_url, is_site=kind == "site"),
         )
 
 
-def _pages_in(text: str, own_url: str | None) -> list[PageChange]:
+def _pages_in(text: str, source_url: str | None, *, is_site: bool) -> list[PageChange]:
     found = _DIFF.search(text)
     first, *rest = re.split(r"^=== (\S+)\n", found[2] if found else "", flags=re.MULTILINE)
-    diffs = {own_url: first} | dict(zip(rest[::2], rest[1::2], strict=True))
-    listed = [("changed", own_url)] if own_url else _LISTED.findall(text)
+    diffs = {source_url: first} | dict(zip(rest[::2], rest[1::2], strict=True))
+    inner = [(change, url) for change, url in _LISTED.findall(text) if url != source_url]
+    listed = inner if is_site else [("changed", source_url)]
     return [
         PageChange(url=url, change=change, state="?", passages=list(_passages(diffs.get(url, ""))))
         for change, url in listed

@@ -64,6 +64,23 @@ async def test_only_the_last_word_on_a_page_counts_as_told(watched, commit, gith
     assert news(issue["body"] for issue in github.issues) == [["Fee 12"], ["Fee 15"], ["Fee 12"]]
 
 
+async def test_a_repeat_that_waited_in_a_commit_is_not_sent_after_later_news(
+    watched, commit, github, tmp_path
+):
+    await watched.acquire("Fee 10")
+    roll_back = commit()
+    await watched.check("Fee 12")
+    roll_back()
+    github.odd_reads.append((500, None))
+    await watched.check("Fee 12")
+    shutil.rmtree(tmp_path / "commit")
+    commit()
+    for _ in range(2):
+        await watched.check("Fee 15")
+        roll_back()
+    assert news(issue["body"] for issue in github.issues) == [["Fee 12"], ["Fee 15"]]
+
+
 async def test_a_second_outage_is_heard_of_though_the_first_was_forgotten(watched, commit, github):
     await watched.acquire("Fee 10")
     roll_back = commit()

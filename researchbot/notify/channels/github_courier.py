@@ -17,7 +17,7 @@ from researchbot.notify.channels.github_api import (
     RemoteIssue,
 )
 from researchbot.notify.issues import Comment, Delivery, Issue
-from researchbot.notify.outbox import Outbox
+from researchbot.notify.outbox import MAX_BODY, Outbox
 from researchbot.notify.told import Mark, Told, marks_in
 
 MAX_REFUSALS = 3
@@ -82,27 +82,25 @@ class Courier:
     def _find(self, issue: Issue) -> RemoteIssue | None:
         """The issue itself, if a reply was lost, or one that has said all that it says."""
         marks = marks_in(issue.body)
+        if marks and (own := self._bearer(marks[0])):
+            self._send_additions(issue, own)
+            return own
         for remote in self._issues:
             body = remote.body or ""
-            if _last_marker(body) not in (issue.identity, issue.marker):
-                continue
-            there = marks_in(body)
-            if marks and there[:1] == marks[:1]:
-                self._send_additions(issue, remote)
-                return remote
-            if not (marks and there):
+            is_named = _last_marker(body) in (issue.identity, issue.marker)
+            # Without marks on both sides, as with an earlier release's issues, the name decides.
+            if is_named and not (marks and marks_in(body)):
                 if issue.identity in body and _count_markers(issue.body) > _count_markers(body):
                     self._api.edit(remote.number, "body", issue.body)  # It was extended since.
                 return remote
-        return self._holder(marks)
+        return self._adopt(marks)
 
     def _send_additions(self, issue: Issue, remote: RemoteIssue) -> None:
         """What the issue's body has gained since GitHub got it becomes a comment."""
         for previous, mark in pairwise(marks_in(issue.body)):
-            if str(mark) not in (remote.body or ""):
-                part = issue.body.partition(str(previous))[2].partition(str(mark))[0]
-                text = _MARKER.sub("", part).strip()
-                self._comment(remote.number, texts.comment(mark.event, text, str(mark)))
+            part = issue.body.partition(str(previous))[2].partition(str(mark))[0]
+            text = _MARKER.sub("", part).strip()
+            self._comment(remote.number, texts.comment(mark.event, text, str(mark)))
 
     def _create(self, issue: Issue) -> RemoteIssue:
         body = self._news_in(issue.body)
@@ -114,13 +112,19 @@ class Courier:
     def _comment(self, number: int, comment: Comment) -> None:
         thread, marks = self._thread(number), marks_in(comment.body)
         alike = (one.body or "" for one in thread if _last_marker(one.body or "") == comment.marker)
-        if any(marks_in(body) in (marks, []) for body in alike) or self._holder(marks):
+        if any(not (marks and marks_in(body)) for body in alike):
+            return
+        if marks and (self._bearer(marks[0]) or self._adopt(marks)):
             return
         body = f"{self._news_in(comment.body)}\n\n<!-- {comment.marker} -->"
         self._api.comment(number, body)
         thread.append(RemoteComment.model_validate({"body": body, "created_at": _JUST_NOW}))
 
-    def _holder(self, marks: list[Mark]) -> RemoteIssue | None:
+    def _bearer(self, mark: Mark) -> RemoteIssue | None:
+        """The issue that has this very report, in its body or a comment."""
+        return next((remote for one, remote in self._heard(mark) if one == mark), None)
+
+    def _adopt(self, marks: list[Mark]) -> RemoteIssue | None:
         """If GitHub has been told all that these marks stand for, the issue where it was."""
         holder = None
         for mark in reversed(marks):
@@ -129,7 +133,17 @@ class Courier:
             if len(repeated) < len(mark.states):
                 return None
             holder = next(remote for one, remote in reversed(heard) if one in repeated.values())
+        if holder:
+            self._leave_marks(holder, marks)
         return holder
+
+    def _leave_marks(self, remote: RemoteIssue, marks: list[Mark]) -> None:
+        """Without them, another rollback could send the report after later ones."""
+        text, _, markers = (remote.body or "").rpartition("\n\n")
+        body = "\n\n".join([text, *map(str, marks), markers])
+        if len(body.encode()) < MAX_BODY:
+            self._api.edit(remote.number, "body", body)
+            remote.body = body
 
     def _news_in(self, text: str) -> str:
         """The text, less the pages and rows that GitHub has been told of."""
