@@ -136,7 +136,5 @@ def _report_site(session: Session, finding: Finding, state: CrawlState) -> None:
     if pages:
         joins = next(reversed(watch.unnoted_issues), None)
         event = report_pages(outbox, source, pages, files, joins)
-        if event.issue is None:
-            finding.notes.append("meets no condition of alert_when")
-        elif event.issue != joins:
+        if event.issue and event.issue != joins:
             finding.notes.append(f"filed {outbox.path(event.issue)}")

@@ -26,7 +26,7 @@ from researchbot.text import plural
 from researchbot.urls import host_of
 
 HOSTS_AT_ONCE = 16
-_ROUTINE = [("scheduled", "completed"), ("new", "failed")]
+_ROUTINE = [("scheduled", "completed"), ("changed", "completed"), ("new", "failed")]
 """Worth a line only when an issue comes of it."""
 _QUIET = {"PRINT_SUMMARY": False, "SEAL_AT_CLOSE": False}
 

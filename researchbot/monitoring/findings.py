@@ -25,8 +25,8 @@ _CAUSES: dict[str, Cause] = {
     "redirects": "unreachable",
     "robots": "blocked",
     "private": "blocked",
-    "login": "blocked",
-    "signed-out": "blocked",
+    "login": "login",
+    "signed-out": "login",
     "busy": "server-error",
     "server": "server-error",
 }

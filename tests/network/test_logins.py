@@ -52,6 +52,22 @@ async def test_the_crawl_does_not_sign_itself_out(site, club, crawl, archive):
     }
 
 
+async def test_the_monitor_reports_a_change_and_a_wrong_password_once_each(
+    site, club, crawl, run_spider, archive, monkeypatch
+):
+    await crawl(site.url("/"), max_depth=0)
+    club.pages["/"] = club.pages["/"].replace("10 euros", "12 euros")
+    await run_spider("monitor", force=True)
+    [change] = archive.issues.glob("content-update-*.md")
+    assert "+ A locker costs 12 euros" in change.read_text()
+    monkeypatch.setenv("CLUB_PASSWORD", "wrong")
+    for _ in range(2):
+        await run_spider("monitor", force=True)
+        [problem] = archive.issues.glob("access-problem-*.md")
+        assert "refused the user name or password" in problem.read_text()
+    assert list(archive.issues.glob("content-update-*.md")) == [change]
+
+
 async def test_no_secret_is_stored_or_logged(site, club, crawl, archive, caplog):
     caplog.set_level("DEBUG")
     club.pages["/1"] = lambda hit: Reply(
