@@ -16,7 +16,8 @@ def route_links(tree: LexborHTMLParser, url: str) -> list[Link]:
     texts: dict[str, str] = {}
     for node in tree.css(':is(a, area):is([href*="#/"], [href*="#!"])'):
         target = resolver.absolute(node.attrs.sget("href"))
-        if target.startswith(WEB) and (route := _page_route(route_of(target), ids)):
+        if target.startswith(WEB):
+            route = _page_route(route_of(target), ids)  # Empty for `#/`, the app's home page.
             text = " ".join(node.text().split())[:MAX_LINK_TEXT]
             texts.setdefault(target.partition("#")[0] + route, text)
     return [Link(target, text) for target, text in texts.items()]

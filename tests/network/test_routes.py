@@ -54,7 +54,7 @@ def test_a_link_that_only_scrolls_is_not_another_page():
     hrefs = ["#/guide?id=fees", "#/guide#fees", "#/?id=fees", "#/item?id=7", "/b#!x", "#!"]
     html = '<h2 id="fees"></h2>' + "".join(f'<a href="{href}">x</a>' for href in hrefs)
     found = [link.url for link in route_links(parse_html(html.encode(), {}), URL)]
-    assert found == [f"{URL}#/guide", f"{URL}#/item?id=7", "https://a.test/b#!x"]
+    assert found == [f"{URL}#/guide", URL, f"{URL}#/item?id=7", "https://a.test/b#!x"]
 
 
 @pytest.mark.parametrize(
