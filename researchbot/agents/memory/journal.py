@@ -19,6 +19,8 @@ EVENTS_KEPT = 300_000
 MAX_BYTES = 80 * 2**20
 """The file may be committed, and GitHub refuses one of 100 MiB."""
 SPOOLS_KEPT = 10
+SPOOL_BYTES = 200 * 2**20
+"""Once the latest spools reach this size, the older ones go."""
 _BATCH = 5_000
 _REST = 50
 """A write waits for the disk, so the next is put off for this many times as long."""
@@ -162,5 +164,9 @@ def _drop_old_spools(episodes: Episodes) -> None:
     # In a transaction, so that no episode starts between the listing and the removal.
     with episodes.database.writing() as connection:
         live = connection.execute(f"SELECT id FROM episodes WHERE NOT {_ENDED}")
-        latest = connection.execute(f"{_LAST_ENDED} {SPOOLS_KEPT}")
-        drop_spools(episodes.archive, {row[0] for row in (*live, *latest)})
+        kept, size = {row[0] for row in live}, 0
+        for (name,) in connection.execute(f"{_LAST_ENDED} {SPOOLS_KEPT}").fetchall():
+            if size < SPOOL_BYTES:
+                kept.add(name)
+                size += Spool(episodes.archive, name).size()
+        drop_spools(episodes.archive, kept)

@@ -27,15 +27,15 @@ class Spool:
         self._numbers = count(1)
 
     def add_page(self, capture: Capture) -> str:
-        """Store a page, and return its name."""
+        """Store a page, and return its name. Compressing it would slow a run by a twentieth."""
         name = f"{next(self._numbers):07}.page"
         head = capture.model_dump_json(exclude={"body"}).encode()
         self._folder.mkdir(parents=True, exist_ok=True)
-        (self._folder / name).write_bytes(gzip.compress(head + b"\n" + capture.body, _FASTEST))
+        (self._folder / name).write_bytes(head + b"\n" + capture.body)
         return name
 
     def page(self, name: str) -> Capture:
-        head, _, body = gzip.decompress((self._folder / name).read_bytes()).partition(b"\n")
+        head, _, body = (self._folder / name).read_bytes().partition(b"\n")
         return Capture(**json.loads(head), body=body)
 
     def add_web_form(self, capture: Capture, html: bytes) -> None:
@@ -66,6 +66,9 @@ class Spool:
         # The log of an episode that runs, or was killed, has no end yet.
         with suppress(FileNotFoundError, EOFError), gzip.open(self._log) as lines:
             yield from map(json.loads, lines)
+
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self._folder.glob("*"))
 
     def close(self) -> None:
         if self._writer is not None:

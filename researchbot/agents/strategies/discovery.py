@@ -11,7 +11,6 @@ from researchbot.agents.pages import PageError, ParsedPage, Visit
 from researchbot.agents.policy import Policy
 from researchbot.agents.post import Post
 from researchbot.agents.requests import QueueVisits
-from researchbot.archive.search import search
 from researchbot.text import plural
 
 MAX_HITS = 1_000
@@ -30,6 +29,8 @@ class Discovery:
         self._words = goal_words(policy.task)
 
     async def search_archive(self) -> bool:
+        from researchbot.archive.search import search  # Slow to import, and seldom needed.
+
         if not self._words:
             return False
         stored, archive = self._policy.stored, self._policy.journal.archive
