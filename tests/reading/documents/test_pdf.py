@@ -87,8 +87,10 @@ def test_without_rules_wrapped_cells_are_joined_and_empty_ones_kept(read_pdf):
 @pytest.mark.parametrize("repeats_head", [True, False])
 def test_a_table_goes_on_over_the_page(read_pdf, repeats_head):
     rest = [*FEES[:repeats_head], ["Stall", "4", "12.00"]]
-    page = read_pdf(table(FEES, 600), table(rest, 60, bold_head=repeats_head))
-    assert [block.row for block in page.blocks] == [1, 2, 3, 4]
+    page = read_pdf(
+        table(FEES, 600), text(50, 30, "Roads") + table(rest, 80, bold_head=repeats_head)
+    )
+    assert [block.row for block in page.blocks] == [1, 2, 3, 0, 4]
     assert (page.blocks[-1].text, page.blocks[-1].columns[2]) == ("Stall | 4 | 12.00", "Fee")
 
 

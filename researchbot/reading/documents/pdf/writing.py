@@ -45,11 +45,13 @@ class PdfWriter:
             self._writer.comment(f"page {number}{'' if parts else ': no text'}")
             if scan := self._scans[number]:
                 self._writer.unseen(f"scanned page, SHA-256 {scan[:16]}", "digest")
+            # A running head, or the end of a cell, may stand over the rest of a table.
+            opening = next((one for one in parts[:3] if isinstance(one, PdfTable)), None)
             for part in parts:
                 if isinstance(part, Paragraph):
                     self._paragraph(part)
                 else:
-                    self._table(part, part is parts[0] and _is_rest_of(last, part))
+                    self._table(part, part is opening and _is_rest_of(last, part))
             # A page's number or a note may stand under the first part of a table.
             last = next((one for one in parts[:-3:-1] if isinstance(one, PdfTable)), None)
         return self._title
