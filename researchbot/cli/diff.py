@@ -5,6 +5,7 @@ import click
 from researchbot.archive.history import VersionDiff, diff_periods, page_history, version_or_date
 from researchbot.changes.words import WordRun, marked
 from researchbot.cli.common import data_option, json_option, print_json
+from researchbot.notify.diffs import place_of
 from researchbot.store.folder import Archive
 from researchbot.text import plural, printable
 from researchbot.times import show_time
@@ -45,8 +46,8 @@ def _lines(diff: VersionDiff, with_noise: bool) -> Iterator[str]:
     yield f"+++ {show_time(diff.after_at)}  {printable(diff.after)}"
     section = ""
     for passage in diff.passages:
-        if passage.section != section:
-            section = passage.section
+        if place_of(passage) != section:
+            section = place_of(passage)
             yield click.style(f"@@ {printable(section) or 'top of the page'} @@", fg="cyan")
         yield ("moved: " if passage.kind == "moved" else "") + _coloured(passage.words)
         if passage.kind == "edited":

@@ -38,6 +38,8 @@ def _text_lines(passage: Passage) -> Iterator[str]:
 
 
 def place_of(passage: Passage) -> str:
+    if passage.place.startswith(f"sheet {passage.section},"):  # A sheet's name is its heading too.
+        return passage.place
     return ", ".join(filter(None, (passage.section, passage.place)))
 
 

@@ -11,18 +11,25 @@ def rows(fee):
 @pytest.mark.parametrize(
     ("make", "place"),
     [
-        (lambda fee: Reply(xlsx(rows(fee), "Roads"), type=XLSX), ["Roads", "row 3", "Fee"]),
-        (lambda fee: Reply(pdf(table(rows(fee))), type="application/pdf"), ["row 3", "Fee"]),
+        (
+            lambda fee: Reply(xlsx(rows(fee), "Roads"), type=XLSX),
+            "@@ sheet Roads, row 3, column Fee @@",
+        ),
+        (
+            lambda fee: Reply(pdf(table(rows(fee))), type="application/pdf"),
+            "@@ row 3, column Fee @@",
+        ),
     ],
     ids=["xlsx", "pdf"],
 )
-async def test_a_changed_cell_is_reported_with_its_place(watched, make, place):
+async def test_a_changed_cell_is_reported_with_its_place(watched, cli, make, place):
     watched.serve(make("310.00"))
     await watched.acquire()
     watched.serve(make("325.00"))
     assert await watched.check() == "changed"
     [issue] = watched.archive.issues.glob("*.md")
-    assert all(part in issue.read_text() for part in [*place, "310.00", "325.00"])
+    assert all(part in issue.read_text() for part in [place, "310.00", "325.00"])
+    assert place in cli("diff", watched.url).stdout
 
 
 async def test_any_other_file_is_watched_by_its_hash(watched):
