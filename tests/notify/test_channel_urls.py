@@ -19,6 +19,8 @@ def channels(setting, **more):
     [
         (f"{GOOD} slack://{SECRET}", "URL 2 of"),
         (f"http://127.0.0.1:9/{SECRET}", "starts with json://"),
+        (f"json://127.0.0.1:99999/{SECRET}", "a port that"),
+        ("~no-such-user/a.yml", "No such file"),
         (f"{GOOD} {SECRET}", "no scheme"),
         (f"{GOOD},{GOOD}", "separate them with spaces"),
         (f"me:{SECRET}@127.0.0.1", "neither Apprise URLs nor a file"),
@@ -37,7 +39,7 @@ def test_a_bad_url_is_refused_without_its_secret(setting, said):
         ("a.txt", "# Nothing yet", "no URL"),
         ("a.yml", f"urls:\n  - {GOOD}\n  - slack://{SECRET}", "entry #2"),
         ("a.yml", f"urls:\n  - {GOOD}\n  - nosuch://{SECRET}", "does not understand"),
-        ("a.yml", f"urls: [{GOOD}", "does not understand"),
+        ("a.yml", f"urls:\n\t- {GOOD}", "line 2"),
     ],
 )
 def test_a_config_file_with_one_bad_entry_is_refused(tmp_path, name, text, said):

@@ -1,13 +1,16 @@
 """Reads RESEARCHBOT_NOTIFY. No message from here holds any part of a URL but its scheme."""
 
 import logging
+import os
 import re
 from pathlib import Path
 
+import yaml
 from apprise import Apprise, AppriseAsset, AppriseConfig, ConfigBase, LogCapture, NotifyBase
 
 from researchbot.errors import UsageError, describe_os_error
 from researchbot.sources.spelling import decode_text
+from researchbot.store.files import YamlLoader, describe_yaml_error
 
 SETTING = "RESEARCHBOT_NOTIFY"
 MAX_CONFIG_BYTES = 128 * 1024
@@ -28,7 +31,7 @@ def services_of(setting: str) -> list[NotifyBase]:
     asset.image_url_mask = asset.image_url_logo = ""
     setting = setting.strip().strip("'\"")
     if "://" not in setting:
-        return _from_file(Path(setting).expanduser(), asset)
+        return _from_file(Path(os.path.expanduser(setting)), asset)  # noqa: PTH111 - never raises
     urls = (url.rstrip(",") for url in setting.split())
     return [_from_url(url, f"URL {n} of {SETTING}", asset) for n, url in enumerate(urls, 1)]
 
@@ -50,6 +53,8 @@ def _from_url(url: str, place: str, asset: AppriseAsset) -> NotifyBase:
 def _from_file(path: Path, asset: AppriseAsset) -> list[NotifyBase]:
     text = _read_config(path)
     is_yaml = path.suffix.lower() in (".yaml", ".yml") or re.search("^urls:", text, re.MULTILINE)
+    if is_yaml:
+        _require_yaml(text, path)
     # Apprise passes over a line that it can't read.
     for number, line in enumerate([] if is_yaml else text.splitlines(), 1):
         is_url = "://" in line and not line.strip().startswith(("#", ";", "include "))
@@ -62,7 +67,7 @@ def _from_file(path: Path, asset: AppriseAsset) -> list[NotifyBase]:
         faults = errors.getvalue()
     if faults or not services:
         entry = re.search(r"entry #?(\d+)|line (\d+)", faults)
-        fault = f"Apprise does not understand {entry[0] if entry else 'all of it'}"
+        fault = f"Apprise does not understand {entry[0] if entry else 'one of its entries'}"
         raise UsageError(f"{path}: {fault if faults else 'it has no URL'}; {_HELP}")
     return [_usable(one, f"channel {n} of {path}") for n, one in enumerate(services, 1)]
 
@@ -81,9 +86,18 @@ def _read_config(path: Path) -> str:
     return decode_text(content)
 
 
+def _require_yaml(text: str, path: Path) -> None:
+    try:
+        yaml.load(text, YamlLoader)
+    except yaml.YAMLError as error:
+        raise UsageError(f"{path}: {describe_yaml_error(error)}") from None
+
+
 def _usable(service: object, place: str) -> NotifyBase:
     if not isinstance(service, NotifyBase):
         raise UsageError(f"{place} is a template; write its values in")
     if not service.enabled:
         raise UsageError(f"{place}: {service.service_name} needs a package that is not installed")
+    if not 0 <= (service.port or 0) < 2**16:
+        raise UsageError(f"{place} has a port that doesn't exist")
     return service
