@@ -62,6 +62,13 @@ KINDS = {
     "flat": each("<h3>{}</h3><p>Lot no. {}</p><p>{}</p>"),
     "plain lines": f"<p>{each('{} ({}), {}<br>')}</p>",
     "between rules": f"<div>{each('<b>{}</b><br>{}<br>{}<hr>')}</div>",
+    "three rows a record": "<table>"
+    + each("<tr><td colspan=2><b>{}</b><tr><td>{}<td>{}<tr><td colspan=2>Bare root.")
+    + "</table>",
+    "days as terms": f"<dl>{by_day('<dt>{}{}', '<dd><a href=/{1}>{1}</a> {0}')}</dl>",
+    "days as buttons": by_day("<button>{}</button><ul hidden>{}</ul>", "<li><b>{}</b> {}"),
+    "a paragraph a day": by_day("<p><b>{}</b><br>{}</p>", "<a href=/{1}>{1}</a> {0}<br>"),
+    "a line of facts": each("<li><a href=/{1}>{0}</a><div>{2} | {1} | In pots</div>"),
     "preformatted": "<pre>Plant          Lot no.   Arrived\n" + each("{:<15}{:<10}{}\n") + "</pre>",
 }
 
@@ -186,6 +193,31 @@ def test_columns_side_by_side_are_read_down_and_then_across():
 def test_dates_without_a_year_stay_as_written():
     html = "<table><tr><th>Event<th>Date<tr><td>Fair<td>8 March<tr><td>Walk<td>19 April</table>"
     assert many(html, "event, date") == [("Fair", "8 March"), ("Walk", "19 April")]
+
+
+def test_an_empty_column_stays_and_its_field_takes_no_other():
+    html = "<table><tr><th>Name<th>Price<th>Sale price<tr><td>Jug<td>$2<td><tr><td>Tin<td>$3<td>"
+    assert table_of(html)[0] == {"name": "Jug", "price": "$2", "sale_price": None}
+    assert many(html, "name, sale_price") == [("Jug", None), ("Tin", None)]
+
+
+def test_fields_find_columns_under_other_headings():
+    html = (
+        "<table><tr><th>Posted<th>Closing<th>Employer<th>Role"
+        "<tr><td>2025-05-01<td>2025-06-13<td>Fell Trust<td>Park ranger"
+        "<tr><td>2025-05-02<td>2025-06-20<td>Oakum<td>Boat mechanic</table>"
+    )
+    first = many(html, "title, company, deadline, sku")[0]
+    assert first == ("Park ranger", "Fell Trust", "2025-06-13", None)
+
+
+def test_a_row_s_link_is_that_of_its_title():
+    row = "<tr><td><a href=/firms/{1}>Firm {1}</a><td><a href=/plants/{1}>{0}</a>"
+    rows = many(f"<table><tr><th>Grower<th>Title{each(row)}</table>", "title, url, grower_url")
+    assert rows[0][1:] == (
+        "https://shop.example/plants/T-1041",
+        "https://shop.example/firms/T-1041",
+    )
 
 
 def test_a_field_of_several_values():

@@ -13,13 +13,13 @@ from researchbot.extraction.lists.kinds import DIGIT
 from researchbot.extraction.lists.model import Cell, Column, ListRow, PageList, sample
 from researchbot.extraction.lists.parts import DENSE, divide, leaves
 from researchbot.extraction.lists.places import classes, first_link, leads_up, shown_texts, step
-from researchbot.extraction.lists.runs import parted_runs, runs_from
+from researchbot.extraction.lists.runs import outline, parted_runs, runs_from
 from researchbot.extraction.lists.sections import section_columns
 from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, OTHERS, traits
 
 MAX_CANDIDATES = 24
 _NEVER_CARDS = frozenset({"option", "optgroup", "head", "body", "thead", "th", "title", "pre"})
-_ONLY_LEADS = frozenset({"tr", "b", "strong", "i", "em", "font", "dt", "dd"})
+_ONLY_LEADS = frozenset({"tr", "b", "strong", "i", "em", "font", "dt"})
 _CARD_NAME = re.compile(r"(?i)(?:card|result|hit|item|product|tile)$")
 
 Group = tuple[str, list[Element]]
@@ -31,7 +31,7 @@ def card_listings(document: Document, skipped: Sequence[Element] = ()) -> Iterat
     for name, members in _likeliest(_groups(document, set(skipped))):
         if members[0].tag not in _ONLY_LEADS:
             found.append((name, [ListRow([each], each.start, each.end) for each in members]))
-        if members[0].tag not in ("td", "dd") and (runs := runs_from(members)):
+        if members[0].tag not in ("td", "dd") and (runs := runs_from(document, members)):
             found.append((f"{name} and what follows", runs))
     met = set()
     for name, rows in found:
@@ -109,7 +109,7 @@ def _groups(document: Document, skipped: set[Element]) -> Iterator[Group]:
         groups[above, parent].append(element)
         groups[element.tag, way].append(element)
         if element.tag == "tr":
-            groups[above, way, len(element.children)].append(element)
+            groups[above, way, outline(document, element)].append(element)
         if (opening := document.texts[element.start].text).endswith(":"):
             groups[above, way, opening].append(element)
     return ((str(key[0]), members) for key, members in groups.items() if len(members) > 1)
@@ -175,7 +175,9 @@ def _is_in_a_tab(row: ListRow) -> bool:
 
 
 def _build(row: ListRow) -> set[str]:
-    inside = (element for root in row.roots[:8] for element in islice(root.walk(), 1, 30))
+    # A run between breaks has no element of its own, so its roots are its build.
+    skip = row.roots[0].start == row.start and row.roots[0].tag not in INLINE
+    inside = (element for root in row.roots[:8] for element in islice(root.walk(), skip, 30))
     return {name for element in inside for name in (element.tag, step(element))}
 
 

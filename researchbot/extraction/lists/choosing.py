@@ -150,6 +150,6 @@ def _selected(document: Document, rows: str) -> list[PageList]:
 def _cards(document: Document, name: str, selector: str) -> list[PageList]:
     elements = select_elements(document, selector)
     opens_runs = name != selector or any(element.tag == "dt" for element in elements[:1])
-    rows = runs_from(elements) if opens_runs and elements else []
+    rows = runs_from(document, elements) if opens_runs and elements else []
     rows = rows or [ListRow([each], each.start, each.end) for each in elements]
     return [card_listing(document, name, rows)] if rows else []

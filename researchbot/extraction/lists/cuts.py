@@ -17,9 +17,10 @@ SHARED = 0.7
 Span = tuple[int, int]
 _CODE = r"(?=[^\s(]*\d[^\s(]*\d)[^\s(),;:]+(?:,\d[^\s(),;:]*)?"
 _CODES = rf"{_CODE}(?:(?:[,;]| &| /)? {_CODE})*"
-_LEADING_CODE = re.compile(rf"(?:[^\W\d]{{1,4}}\.? )??{_CODES}(?=[,;:]? )")
-_TRAILING_CODE = re.compile(rf"(?<= )(?:[^\W\d]{{2,3}}\. )?{_CODE}$")
+_LEADING_CODE = re.compile(rf"{_CODES}(?=[,;:]? )")
+_TRAILING_CODE = re.compile(rf"(?<= ){_CODE}$")
 _LONG_CODE = re.compile(r"(?<![^\s(#])(?=(?:[^\s\d]{0,8}\d){4})\w+(?:[-/:]\w+)+|\b[A-Z]+\d{4,}\w*")
+_LETTERS = re.compile(rf"{WORD.pattern}|\b[^\W\d]{{2}}\.|#")
 _BRACKETS = re.compile(r"(?<=[(\[])[^()\[\]]+(?=[)\]]\W?$)")
 _SEPARATOR = re.compile(r" [|·•–—/-] |; ")
 
@@ -62,7 +63,7 @@ def _fits(text: str, find: Callable[[str], Span | None], name: str) -> bool:
         return False
     rest = f"{text[: span[0]]} {text[span[1] :]}"
     if name.endswith("code"):
-        return bool(WORD.search(rest)) and kind_of(text[span[0] : span[1]]) != "words"
+        return bool(_LETTERS.search(rest)) and kind_of(text[span[0] : span[1]]) != "words"
     return any(map(str.isalnum, rest))
 
 
@@ -85,7 +86,7 @@ def _parts(column: Column, name: str, find: Callable[[str], Span | None]) -> lis
 def _with_lead_as_heading(before: Column, found: Column, after: Column) -> list[Column]:
     """Words that lead in the thing in every row, as "Order no." does, are its heading."""
     lead = before.filled[0].text if len(before.filled) > 2 and not before.profile.variety else ""
-    if WORD.search(lead) and len(lead) < 40 and found.filled:
+    if _LETTERS.search(lead) and len(lead) < 40 and found.filled:
         found.heading = lead
     return [part for part in (before, found, after) if part.filled]
 

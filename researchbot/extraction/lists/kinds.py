@@ -27,8 +27,10 @@ def kind_of(text: str) -> Kind:
         return "prose"
     if not DIGIT.search(text):
         return "words"
-    if (span := date_span(text)) and len(WORD.findall(text[: span[0]] + text[span[1] :])) < 2:
-        return "date"
+    if span := date_span(text):
+        rest = f"{text[: span[0]]} {text[span[1] :]}"
+        if len(WORD.findall(rest)) < 2 and len(DIGIT.findall(rest)) < 5:
+            return "date"
     if lacks_only_year(text):
         return "date"
     if _NUMBER.fullmatch(text):

@@ -118,6 +118,8 @@ class Pairings:
         self._is_headed = bool(listing.headings)
         top = [c for c in listing.top_columns if c.level not in ("attribute", "section")]
         parts = top if self._is_headed else [leaf for column in top for leaf in leaves(column)]
+        above = [column for column in listing.top_columns if column.level == "section"]
+        self._has_days_above = any(c.profile.kind == "date" and c.profile.variety for c in above)
         self._in_order = [c for c in parts if c.heading or c.fill >= DENSE]
         self._looks = {column: _looks(column) for column in listing.columns if column.filled}
         shown = [c for c in self._looks if c.level not in ("attribute", "section")]
@@ -131,7 +133,9 @@ class Pairings:
         naming = _naming(wish, column)
         is_named = naming["named"] > 0
         if not column.filled:
-            return {"bias": 1, "fill": 1, **naming} if is_named else None
+            # The days may stand under this heading in rows of their own.
+            is_elsewhere = wish.sort == "date" and self._has_days_above
+            return {"bias": 1, "fill": 1, **naming} if is_named and not is_elsewhere else None
         shape = self._shape(wish, column, is_named)
         if shape is None:
             return None
@@ -171,6 +175,7 @@ class Pairings:
                 "code: serial": looks["serial"] and not is_named,
                 "code: length": min(profile.length, 8) / 8,
                 "code: spaced": fmean(" " in cell.text for cell in column.few),
+                "code: with date": any(part.key.endswith("[date]") for part in column.parts),
                 "code: linked": looks["linked"],
                 "code: first": column is self._first.get(profile.kind),
                 "wrong form": 1 - profile.share("code", "number"),

@@ -35,13 +35,14 @@ def _listing(document: Document, pre: Element) -> PageList | None:
     header, body = _header_and_body(_lines(document, pre))
     if body and any(leads_up(document, link.get("href")) for _, link in body[0].links):
         del body[0]
-    spans = _spans([line.text for line in sample(body, 200)]) if len(body) > 1 else []
+    titles = header.text if header else ""
+    spans = _spans([line.text for line in sample(body, 200)], titles) if len(body) > 1 else []
     if len(spans) < 2:
         return None
     full = [(line, cells) for line in body if sum(map(bool, cells := _cells(line, spans))) > 1]
     if len(full) < max(2, 0.7 * len(body)):
         return None
-    headings = _headings(header.text if header else "", spans)
+    headings = _headings(titles, spans)
     rows = [
         ListRow([link for _, link in line.links] or [pre], pre.start, pre.end) for line, _ in full
     ]
@@ -88,7 +89,7 @@ def _header_and_body(lines: list[_TextLine]) -> tuple[_TextLine | None, list[_Te
     return None, body
 
 
-def _spans(texts: list[str]) -> list[Span]:
+def _spans(texts: list[str], header: str) -> list[Span]:
     """The stretches between the gutters that nearly every line leaves blank."""
     width = max(map(len, texts))
     padded = [text.ljust(width + 1) for text in texts]
@@ -98,7 +99,12 @@ def _spans(texts: list[str]) -> list[Span]:
     spans: list[Span] = []
     for block in re.finditer("x+", mask):
         start, end = block.span()
-        if not spans or any(_is_set_off(text, start, end) for text in padded):
+        is_titled = bool(re.fullmatch(r" \S", header[start - 1 : start + 1]))
+        if (
+            not spans
+            or (is_titled and header[start].isupper())
+            or any(_is_set_off(text, start, end) for text in padded)
+        ):
             spans.append((start, end))
         else:
             # One space in every line is between two words, as in a date and its time.

@@ -92,12 +92,16 @@ def _shown(column: Column) -> Iterator[Column]:
 
 
 def _packed(cell: Column) -> list[Column]:
-    """Values of their own that share a cell: labelled ones, or a date or code beside words."""
+    """Values of their own that share a cell: each with its own label, markup or kind."""
     parts = [leaf for leaf in leaves(cell) if leaf is not cell and leaf.fill >= RARE]
     usual = [part for part in parts if part.fill >= DENSE]
     is_mixed = len({part.profile.kind for part in usual}) > 1 and any(map(_is_figure, usual))
-    if not (is_mixed and len(parts) <= MAX_PACKED) and not any(part.heading for part in parts):
+    varied = {part.key.partition(" #")[0] for part in usual if part.profile.variety > 0.3}
+    has_lines = sum(part.level == "line" and part.fill >= DENSE for part in cell.parts) > 1
+    is_packed = (is_mixed or len(varied) >= (1 if has_lines else 2)) and len(parts) <= MAX_PACKED
+    if not is_packed and not any(part.heading for part in parts):
         return _figures(cell)
+    parts = [part for part in parts if part.heading or part.profile.variety or part.fill < 1]
     return [each for part in parts if not _is_action(part) for each in (part, *_figures(part))]
 
 
@@ -107,9 +111,9 @@ def _figures(column: Column) -> list[Column]:
     inner = {cut: _figures(cut) for cut in cuts}
     if not any(inner.values()) and not any(map(_is_figure, cuts)):
         return []
-    own_kind = column.profile.kind
-    if own_kind in ("date", "code", "money", "number") and not _has_words(cuts):
-        return [cut for cut in cuts if cut.heading or cut.profile.kind == "date" != own_kind]
+    if column.profile.kind in ("date", "code", "money", "number") and not _has_words(cuts):
+        told = (part for cut in cuts for part in cut.walk())
+        return [part for part in told if part.heading or part.profile.kind == "date"][:3]
     varied = [cut for cut in cuts if cut.profile.variety or _is_figure(cut)]
     return [each for cut in varied for each in inner[cut] or [cut]]
 

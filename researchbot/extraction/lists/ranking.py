@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from math import log, log1p
 from statistics import fmean, pstdev
 
@@ -20,6 +20,9 @@ from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, OTHERS, trait
 
 JUDGED_ROWS = 12
 MAX_TABLES = 40
+NEAR = 2.0
+"""Log-odds within which the larger of two cuts of the same records is preferred."""
+_LIST_TAGS = ("ul", "ol", "table")
 _LINKS = frozenset({"a"})
 
 Ranked = list[tuple[float, PageList]]
@@ -30,18 +33,32 @@ Ranked = list[tuple[float, PageList]]
 def ranked_listings(document: Document) -> Ranked:
     """Each list with its log-odds, best first."""
     rated = [(weighed("list", features), listing) for listing, features in described(document)]
-    return sorted(rated, key=lambda pair: -pair[0])
+    rated.sort(key=lambda pair: -pair[0])
+    for at in range(1, min(len(rated), 6)):
+        (most, best), (odds, other) = rated[0], rated[at]
+        if odds > most - NEAR and _encloses(other, best):
+            rated[0], rated[at] = (most, other), (odds, best)
+    return rated
+
+
+def _encloses(outer: PageList, inner: PageList) -> bool:
+    """Whether they are the same records, and the first has more of each."""
+    if outer.method != "markup" or inner.method != "markup" or len(outer.rows) != len(inner.rows):
+        return False
+    pairs = zip(outer.rows, inner.rows, strict=True)
+    return all(big.start <= small.start and small.end <= big.end for big, small in pairs)
 
 
 def described(document: Document) -> list[tuple[PageList, Features]]:
     tables = sorted(table_listings(document), key=lambda t: (t.needs_names, -len(t.rows)))
     tables = tables[: 3 * MAX_TABLES]
     headed = [t for t in tables if t.headings and not t.needs_names and len(t.rows) > 2]
-    cells = [cell for table in headed for row in table.rows for cell in row.roots]
+    # A plain table's rows are no cards, but a list in one of its cells may be the real one.
+    plain = [row for table in headed for row in table.rows if not _lists_in_cells(row)]
     found = [
         *tables,
         *preformatted_listings(document),
-        *card_listings(document, [cell.parent or cell for cell in cells]),
+        *card_listings(document, [cell.parent or cell for row in plain for cell in row.roots]),
         *data_listings(document),
     ]
     chars = [0, *accumulate(len(text.text) for text in document.texts)]
@@ -86,12 +103,24 @@ def _of_columns(columns: list[Column]) -> Features:
         "regular": sum(column.fill for column in usual) / weight,
         "pure": sum(column.fill * column.profile.purity for column in columns) / weight,
         "repeated": sum(not column.profile.variety for column in usual) / (len(usual) or 1),
+        "echoes": _echoes(columns),
         "distinct": max((column.profile.variety for column in usual), default=0),
         "dates": "date" in kinds,
         "amounts": "money" in kinds,
         "codes": not kinds.isdisjoint(("code", "number")),
         "prose": sum(column.fill * column.profile.share("prose") for column in columns) / weight,
     }
+
+
+def _echoes(columns: list[Column]) -> bool:
+    """Whether two neighbouring parts come again in some rows, which then hold several records."""
+    parts = [(column.key, column.profile.kind) for column in columns]
+    met = set()
+    for pair, column in zip(pairwise(parts), columns, strict=False):
+        if pair in met and pair[0] != pair[1] and column.fill < 1:
+            return True
+        met.add(pair)
+    return False
 
 
 def _of_size(
@@ -116,8 +145,9 @@ def _share_in_a_list(document: Document, row: ListRow) -> float:
     """How much of a row is a list itself, as in a line of a grid or a section of a page."""
     if row.roots[0].tag == "td":
         builds = {tuple(e.tag for e in islice(cell.walk(), 12)) for cell in row.roots}
-        return len(row.roots) > 1 == len(builds) and row.end - row.start >= 2 * len(row.roots)
-    most = 0
+        is_grid = len(row.roots) > 1 == len(builds) and row.end - row.start >= 2 * len(row.roots)
+        return 1.0 if is_grid else _lists_in_cells(row) / max(row.end - row.start, 1)
+    most = sum(root.end - root.start for root in row.roots[1:] if root.tag in _LIST_TAGS)
     inside = (element for root in row.roots[:12] for element in islice(root.walk(), 25))
     for children in (row.roots, *(element.children for element in inside)):
         sizes: Counter[str] = Counter()
@@ -132,6 +162,12 @@ def _share_in_a_list(document: Document, row: ListRow) -> float:
                 counts[step(child)] += 1
         most = max([most, *(size for name, size in sizes.items() if counts[name] > 1)])
     return most / max(row.end - row.start, 1)
+
+
+def _lists_in_cells(row: ListRow) -> int:
+    """How many of a table row's texts are in lists."""
+    inner = (child for cell in row.roots for child in cell.children if child.tag in _LIST_TAGS)
+    return sum(child.end - child.start for child in inner)
 
 
 def _is_fact(document: Document, element: Element) -> bool:

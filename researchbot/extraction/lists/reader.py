@@ -183,7 +183,9 @@ def _remember(
     )
     result.learned.append(rule)
     result.outcomes |= {each.id: False for each in lost if each.id != rule.id}
-    if stored and all(each.locator.css != rule.locator.css for each in stored):
+    # A rule that described a value's place, and no column, may be lost without any redesign.
+    keys = {each.locator.css for each in stored if each.locator.kind == "column"} - {""}
+    if keys and rule.locator.css not in keys:
         old = max(stored, key=lambda each: each.reliability).describe()
         how = "a record that this page had before" if pick.rule else "its heading, type and shape"
         reason = f"the stored place is gone; found again by {how}"

@@ -1,6 +1,6 @@
 """Records with no element of their own: a term and its definition, or lines between breaks."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -13,14 +13,14 @@ MAX_RUN = 30
 MAX_PARTED = 6
 
 
-def runs_from(leads: list[Element]) -> list[ListRow]:
+def runs_from(document: Document, leads: list[Element]) -> list[ListRow]:
     """Each lead with the siblings after it, or nothing if they do not open records."""
     if len(leads) > 1 and len({lead.parent for lead in leads}) == len(leads):
         return []
     starts = set(leads)
     runs = [_run(lead, starts) for lead in leads]
     followed = [run for run in runs if _end(run) > run[0].end]
-    if (2 * len(followed) <= len(runs) and leads[0].tag != "dt") or _is_out_of_step(runs):
+    if (2 * len(followed) <= len(runs) and leads[0].tag != "dt") or _is_out_of_step(document, runs):
         return []
     steps = Counter(each for run in runs for each in {step(element) for element in run})
     rows = []
@@ -50,16 +50,26 @@ def _end(run: list[Element]) -> int:
     return following.start if following else parent.end if parent else run[-1].end
 
 
-def _is_out_of_step(runs: list[list[Element]]) -> bool:
+def outline(document: Document, element: Element) -> str:
+    """Enough of an element's build to tell the rows of one record apart."""
+    if element.tag != "tr":
+        return step(element)
+    return f"{step(element)} {len(element.children)} {document.texts[element.start].parent.tag}"
+
+
+def _is_out_of_step(document: Document, runs: list[list[Element]]) -> bool:
     """Whether what ends each run also stands before the first, and so opens the records."""
+
+    def ending(elements: list[Element]) -> str:
+        last = next((each for each in reversed(elements) if each.end > each.start), None)
+        return outline(document, last) if last else ""
+
     first = runs[0][0]
     if first.parent is None or first.tag == "dt":
         return False
-    before = [each for each in first.parent.children[: first.nth] if each.end > each.start]
-    endings = [[step(each) for each in run[1:] if each.end > each.start][-1:] for run in runs]
-    if not before or endings[-1] == [step(before[-1])]:
-        return False
-    return 2 * endings.count([step(before[-1])]) >= len(runs)
+    before = ending(first.parent.children[: first.nth])
+    endings = [ending(run[1:]) for run in runs]
+    return bool(before) and endings[-1] != before and 2 * endings.count(before) >= len(runs)
 
 
 def _without_strays(
@@ -90,20 +100,28 @@ def _with_shared_ends(rows: list[ListRow]) -> list[ListRow]:
 
 def parted_runs(document: Document) -> Iterator[tuple[str, list[ListRow]]]:
     """The stretches between rules, between blank lines, and between line breaks."""
-    marks = (e for e in document.elements if e.tag in ("br", "hr"))
-    counts = Counter(mark.parent for mark in marks)
-    for parent, count in counts.most_common(MAX_PARTED):
-        if parent is None or count < 2 or parent.tag == "pre":
+    boxes: defaultdict[tuple[str, str], Counter[Element]] = defaultdict(Counter)
+    for mark in document.elements:
+        if mark.tag in ("br", "hr") and (box := mark.parent) and box.parent and box.tag != "pre":
+            boxes[step(box.parent), step(box)][box] += 1
+    for alike in sorted(boxes.values(), key=lambda counts: -sum(counts.values()))[:MAX_PARTED]:
+        # Boxes that all have as many breaks are records themselves.
+        if len(alike) > 2 and len(set(alike.values())) == 1:
             continue
-        breaks = [child for child in parent.children if child.tag == "br"]
-        partings = {
-            "rules": [child for child in parent.children if child.tag == "hr"],
-            "blank lines": [one for one, other in pairwise(breaks) if one.start == other.start],
-            "line breaks": breaks,
-        }
-        for name, found in partings.items():
-            if len(rows := _between(parent, found)) > 2:
-                yield f"{step(parent)} between {name}", rows
+        ordered = sorted(alike, key=lambda box: box.start)
+        apart = [one for one, other in pairwise(ordered) if one.end <= other.start] + ordered[-1:]
+        for name in ("rules", "blank lines", "line breaks"):
+            parted = ((box, _marks(box, name)) for box in apart)
+            rows = [row for box, marks in parted if marks for row in _between(box, marks)]
+            if len(rows) > 2:
+                yield f"{step(apart[0])} between {name}", rows
+
+
+def _marks(box: Element, name: str) -> list[Element]:
+    marks = [child for child in box.children if child.tag == ("hr" if name == "rules" else "br")]
+    if name == "blank lines":
+        return [one for one, other in pairwise(marks) if one.start == other.start]
+    return marks
 
 
 def _between(parent: Element, marks: list[Element]) -> list[ListRow]:

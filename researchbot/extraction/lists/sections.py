@@ -11,7 +11,7 @@ from researchbot.extraction.lists.cuts import cut_up
 from researchbot.extraction.lists.lines import trimmed
 from researchbot.extraction.lists.model import Cell, Column, ListRow
 from researchbot.extraction.lists.places import BOLD, block_of, is_inside, shown_texts
-from researchbot.extraction.traits import CHROME, CONTROL, traits
+from researchbot.extraction.traits import CHROME, traits
 
 LOOK_BACK = 40
 """How many texts before a row may hold its headings."""
@@ -54,9 +54,9 @@ def _headings(document: Document, start: int, row: ListRow, number: int) -> Iter
     for at, line in enumerate(lines):
         text, first = trimmed(joined(line)), line[0].parent
         block = block_of(first, None)
-        if not text or len(text) > MAX_HEADING_CHARS or _is_among_cells(block):
+        if not text or len(text) > MAX_HEADING_CHARS or _is_among_cells(block, row):
             continue
-        if traits(first) & (CHROME | CONTROL) & ~traits(row.roots[0]) and block.tag not in HEADINGS:
+        if traits(first) & CHROME & ~traits(row.roots[0]) or first.tag == "option":
             continue
         sort = _sort(block, all(is_inside(each.parent, BOLD) for each in line), row)
         if date_span(text) and (sort or len(lines) - at <= 2 or len(text) < 40):
@@ -72,10 +72,15 @@ def _scope(box: Element) -> Element:
     return box.parent if box.tag in ("tbody", "thead") and box.parent else box
 
 
-def _is_among_cells(block: Element) -> bool:
+def _is_among_cells(block: Element, row: ListRow) -> bool:
     """Whether it is one of several short cells side by side, as a column's heading is."""
     cell = next((e for e in islice(block.lineage(), 3) if e.tag in ("td", "th")), None)
-    if cell is None or cell.parent is None or cell.end - cell.start > 4:
+    if (
+        cell is None
+        or cell.parent is None
+        or cell.end - cell.start > 4
+        or cell.parent.end > row.start
+    ):
         return False
     return cell.parent.end - cell.parent.start > cell.end - cell.start
 
@@ -87,7 +92,7 @@ def _sort(block: Element, is_bold: bool, row: ListRow) -> str:
         return heading.tag
     if row.roots[0].tag in ("td", "th") and any(e.tag == "tr" for e in near):
         return "row"
-    if is_bold:
+    if is_bold or block.tag == "button":
         return "bold"
     return "title" if not _HEADING_NAMES.isdisjoint(block.names) else ""
 
