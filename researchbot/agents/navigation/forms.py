@@ -21,7 +21,7 @@ _NO = ("", "no", "false", "off", "0")
 
 
 @dataclass
-class Control:
+class FormInput:
     name: str
     keys: set[str]
     """Its name, id and captions, as a task may refer to it."""
@@ -35,11 +35,11 @@ class Control:
 class Form:
     action: str
     post: bool
-    controls: list[Control]
+    controls: list[FormInput]
     searches: bool
 
     @property
-    def search_box(self) -> Control | None:
+    def search_box(self) -> FormInput | None:
         boxes = [control for control in self.controls if control.kind in _TYPED]
         named = [c for c in boxes if c.kind == "search" or any(map(_SEARCH.search, c.keys))]
         return named[0] if named else boxes[0] if self.searches and len(boxes) == 1 else None
@@ -74,7 +74,7 @@ def read_forms(document: Document) -> list[Form]:
         action = document.absolute(element.get("action")) if element.get("action") else document.url
         if not action or {"password", "file", "email", "textarea"}.intersection(kinds):
             continue
-        controls: dict[str, Control] = {}
+        controls: dict[str, FormInput] = {}
         for each, kind in zip(inputs, kinds, strict=True):
             if each.get("name") and "disabled" not in each.attrs:
                 _add(controls, document, each, kind, captions)
@@ -89,7 +89,7 @@ def read_forms(document: Document) -> list[Form]:
 
 
 def _add(
-    controls: dict[str, Control],
+    controls: dict[str, FormInput],
     document: Document,
     element: Element,
     kind: str,
@@ -101,13 +101,13 @@ def _add(
     if label and not caption:
         caption = document.join(label.start, element.start) or document.text_of(label)
     names = name, element.get("id"), caption, element.get("placeholder"), element.get("aria-label")
-    control = Control(name, set(map(name_key, names)) - {""}, value, kind=kind)
+    control = FormInput(name, set(map(name_key, names)) - {""}, value, kind=kind)
     if kind in ("submit", "button"):
         # A browser sends only the button that was pressed.
         if element.get("type") in ("", "submit") and all(
             c.kind != "submit" for c in controls.values()
         ):
-            controls[name] = Control(name, set(), value, kind="submit")
+            controls[name] = FormInput(name, set(), value, kind="submit")
     elif kind in ("radio", "checkbox"):
         control.value = None
         control = controls.setdefault(name, control)
@@ -162,7 +162,7 @@ def search_for(form: Form, goal: list[str]) -> Filling | None:
     return Filling(form, [{box.name: q} for q in queries], 0.7, "it has a search box", [])
 
 
-def _choose(control: Control, wanted: str) -> list[str | None]:
+def _choose(control: FormInput, wanted: str) -> list[str | None]:
     if not control.options:
         return [wanted]
     if wanted == EVERY_OPTION:
