@@ -1,7 +1,7 @@
 """OpenDocument text and slides, whose XML becomes HTML element for element.
 
-It is read with lxml alone: odfdo and odfpy wrap the same elements, and would leave all of this
-mapping to do.
+It is read with lxml alone. odfdo's Markdown has no slides, leaves merged cells empty, and joins a
+raised digit to the word before it.
 """
 
 from collections.abc import Iterator
