@@ -15,6 +15,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 from researchbot.archive.evidence import Capture
@@ -22,11 +23,25 @@ from researchbot.archive.judging import Case, Judge, Judgement
 from researchbot.archive.notebook import WATCHED
 from researchbot.changes.words import abridge, marked, word_diff
 from researchbot.crawl.examining import remember, stand_in_reason
+from researchbot.reading import Page, read_page
 from researchbot.sources.model import Source
 from researchbot.store.folder import Archive
 from researchbot.times import now
 
 URL = "https://site.example/page"
+HEADERS = {"content-type": "text/html"}
+
+
+class RecallingJudge(Judge):
+    """Reads each snapshot once, where the monitor would read the baseline on every check."""
+
+    def read(self, capture: Capture) -> Page:
+        return _read(capture.body)
+
+
+@lru_cache(maxsize=32)
+def _read(body: bytes) -> Page:
+    return read_page(body, HEADERS, URL, blocks=True)
 
 
 def is_set_aside(name: str) -> bool:
@@ -37,11 +52,10 @@ def is_set_aside(name: str) -> bool:
 def snapshots(path: Path, *, dated: bool) -> Iterator[tuple[str, Capture]]:
     with tarfile.open(path) as bundle:
         files = {member.name: bundle.extractfile(member).read() for member in bundle}
-    headers = {"content-type": "text/html"}
     for number, step in enumerate(json.loads(files["labels.json"])["steps"]):
         at = datetime.fromisoformat(step["at"]) if dated else now()
         body = files[f"{number:02}.html"]
-        yield step["label"], Capture(url=URL, fetched_at=at, status=200, headers=headers, body=body)
+        yield step["label"], Capture(url=URL, fetched_at=at, status=200, headers=HEADERS, body=body)
 
 
 def watch(steps: Iterator[tuple[str, Capture]]) -> Iterator[tuple[str, bool, Judgement]]:
@@ -51,7 +65,7 @@ def watch(steps: Iterator[tuple[str, Capture]]) -> Iterator[tuple[str, bool, Jud
     """
     with tempfile.TemporaryDirectory() as folder:
         source = Source(url=URL)
-        judge = Judge.of(Archive(folder), source)
+        judge = RecallingJudge.of(Archive(folder), source)
         _, first = next(steps)
         baseline, previous = judge.versions.keep(source.source_hash, first, judge.read(first)), None
         for label, capture in steps:

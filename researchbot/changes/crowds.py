@@ -86,7 +86,10 @@ def stand_in(contrast: Contrast) -> Literal["surely", "maybe"] | None:
     frame = {entry.text for entry in contrast.old if entry.outside}
     lost_its_frame = bool(frame) and frame.isdisjoint(entry.text for entry in contrast.new)
     if any(hints.TROUBLE.search(text) for text in (after.title, after.markdown)):
-        return "surely"
+        # A page that was as short before may be there to tell of errors.
+        if old > 2 * new or lost_its_frame:
+            return "surely"
+        return "maybe" if after.title != before.title else None
     has_shrunk = old > SHRUNK * new and (lost_its_frame or old > SHRUNK * STAND_IN_WORDS)
     return "maybe" if has_shrunk else None
 
@@ -117,11 +120,11 @@ def _content_digest(entries: list[Entry], url: str) -> str:
 
 def _is_replaced(contrast: Contrast) -> bool:
     old, new = _content(contrast.old), _content(contrast.new)
-    words = {word for entry in new for word in entry.text.split()}
+    words = {word for entry in new for word in entry.shape.skeleton.split()}
     kept = sum(len(entry.text) for entry in old if _is_mostly_in(entry, words))
     return kept < MAX_KEPT_SHARE * sum(len(entry.text) for entry in old)
 
 
 def _is_mostly_in(entry: Entry, words: set[str]) -> bool:
-    own = entry.text.split()
+    own = entry.shape.skeleton.split()
     return sum(word in words for word in own) * 2 > len(own)

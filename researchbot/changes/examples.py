@@ -26,7 +26,9 @@ def lessons_by_example(text: str, entries: list[Entry], last: Contrast | None) -
     for entry in [*entries, *(last.old if last else [])]:
         if found := list(_as_it_stands(entry, example)):
             return found
-    return []
+    # The page may have moved on since it was stored.
+    label, _, rest = example.partition(": ")
+    return lessons_by_example(label + ":", entries, last) if rest else []
 
 
 def _lesson(example: str, kind: str, **parts: object) -> Lesson:
@@ -95,7 +97,7 @@ def _as_it_stands(entry: Entry, example: str) -> Iterator[Lesson]:
         return
     (start, end), skeleton = span, entry.shape.skeleton
     inside = [spot for spot in entry.spots if start <= entry.shape.masks[spot.index] < end]
-    if figures := [spot.index for spot in inside if spot.value.kind != "present"]:
+    if figures := [spot.index for spot in inside if spot.value.kind not in ("present", "weekday")]:
         yield _values(entry, example, figures)
     elif (colon := skeleton.find(":", start, end + 1)) >= 0:
         yield _wording(entry, example, colon + 1, end if colon + 2 < end else len(skeleton))

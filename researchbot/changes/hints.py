@@ -17,12 +17,13 @@ def _stems(stems: str) -> re.Pattern[str]:
 
 
 NOW = _stems(
-    "generat(?:ed|ion)$ rendered retrieved fetched cached printed accessed today$ today's_date"
-    " (?:current|server|system|request)_(?:date|time) it_is$ time_is$ clock$ page_was_(?:served"
-    "|created|loaded) generiert abgerufen heute$ uhrzeit es_ist$ généré aujourd il_est$ generad"
-    " hoy$ (?:hora|heure|ora)_actu oggi$ vandaag сегодня 現在"
+    "generat(?:ed|ion)$ rendered retrieved fetched cached printed accessed clock$ it_is$ time_is$"
+    " (?:current|server|system|request)_(?:date|time) page_was_(?:served|created|loaded) generiert"
+    " abgerufen uhrzeit es_ist$ généré il_est$ generad (?:hora|heure|ora)_actu 現在"
 )
 """Labels a date or a time as that of the response."""
+TODAY = _stems("today(?:'s_date)?$ heute$ aujourd'hui hoy$ hoje$ oggi$ vandaag сегодня")
+"""Does so for a date. A time of day after it is an hour of opening."""
 UPDATED = _stems(
     "(?:last_)?(?:updated|modified|refreshed|synced) last_(?:update|check|sync|refresh) timestamp"
     " as_of$ build$ posted published edited ^time$ ^now$ ^ts$ aktualisiert aktualisierung stand$"
@@ -37,11 +38,14 @@ COUNTDOWN = _stems("left$ remaining (?:ends|starts|closes|expires)_in$")
 AUDIENCE = _stems(
     "(?:page_?)?view(?:s|ed|ing|_count)$ visit(?:s|ed|ors?|_count)$ hits$ hit_count reads$ read_by"
     " times_read read_(?=\\W) likes$ comments?$ replies followers claps upvotes reactions"
-    " download(?:s|ed)$ online$ watching looking_at found_this aufruf besuch angesehen gelesen"
-    " vues?$ visiteurs visites visit[ae] vistas visto visualiz weergaven bekeken wyświetle odsłon"
-    " visningar просмотр 閲覧 浏览 阅读 조회 👁"
+    " download(?:s|ed)$ online$ watch(?:ing|ers) look(?:ing|ed)_at found_this aufruf besuch"
+    " angesehen gelesen vues?$ visiteurs visites visit[ae] vistas visto visualiz weergaven bekeken"
+    " wyświetle odsłon visningar просмотр 閲覧 浏览 阅读 조회 👁"
 )
 """Labels a number as a count of readers."""
+PRESENT = _stems("online$ viewing watch looking_at now$")
+"""Such a count can also fall."""
+TIMES = _stems("times$ mal$ fois$ veces$ vezes$ volte$ keer$ razy$ раз")
 REQUEST = _stems(
     "(?:request|trace|ray|session|correlation|visitor|debug|build)_(?:id|token|key)$ csrf xsrf"
     " nonce token$ session$ served_(?:by|from)$ server$"

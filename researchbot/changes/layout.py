@@ -16,10 +16,13 @@ def own_content(blocks: list[Block]) -> list[bool]:
         inside = [landmark in block.context.split() for block in blocks]
         if any(found and block.main for found, block in zip(inside, blocks, strict=True)):
             return inside
-    title = next((i for i, block in enumerate(blocks) if block.tag == "h1" and block.main), None)
+    titles = ((b.tag, i) for i, b in enumerate(blocks) if b.tag in ("h1", "h2") and b.main)
+    level, title = min(titles, default=("", None))
+    if level == "h2" and not all(block.linked for block in blocks[:title] if block.main):
+        title = None  # Text comes before it, so it heads only a section.
     if title is None:
         return [block.main for block in blocks]
-    around = blocks[title].context.rpartition(" h1")[0]
+    around = blocks[title].context.rpartition(f" {level}")[0]
     text = next((block for block in blocks[title + 1 :] if block.main), None)
     if text is None or not text.context.startswith(around):
         around = ""  # The title has a box of its own.
@@ -32,9 +35,14 @@ def own_content(blocks: list[Block]) -> list[bool]:
 def menus(blocks: list[Block]) -> set[int]:
     """Runs of short links that stand outside the content of a page which has text of its own."""
     own = own_content(blocks)
-    if all(block.linked or block.tag == "h1" for block in compress(blocks, own)):
+    if all(block.linked or block.tag in ("h1", "h2") for block in compress(blocks, own)):
         return set()
-    candidates = [block.linked and not is_own for block, is_own in zip(blocks, own, strict=True)]
+    # Below content whose end the page doesn't mark, such links may be what the page is about.
+    is_marked = any(
+        {"main", "article"} & {*block.context.split()} for block in compress(blocks, own)
+    )
+    end = len(blocks) if is_marked else own.index(True)
+    candidates = [block.linked and not own[i] and i < end for i, block in enumerate(blocks)]
     found: set[int] = set()
     for is_candidate, group in groupby(range(len(blocks)), candidates.__getitem__):
         run = list(group)

@@ -1,6 +1,5 @@
 """Noise moves in the same place on check after check, while nothing else does."""
 
-import re
 from datetime import datetime
 
 from researchbot.changes import hints
@@ -9,7 +8,7 @@ from researchbot.changes.differences import Difference
 from researchbot.changes.experience import SMALL, Experience, is_protected, lessons_from
 from researchbot.changes.lessons import REASONS, Lesson
 from researchbot.changes.targets import DOCUMENT, differs_by_tokens
-from researchbot.changes.ticking import Spot
+from researchbot.changes.ticking import Spot, counts_down
 
 COUNTER_AFTER = 3
 """The check in a row on which a value that keeps moving becomes noise."""
@@ -68,7 +67,7 @@ def _may_be_a_gauge(old: Spot, new: Spot) -> bool:
         return not setting.ends_a_sentence or min(before, after) >= SMALL
     if kinds == {"moment"}:
         return _keeps_time(old, new)
-    return kinds <= {"age", "present"} or (kinds == {"span"} and _counts_down(old, new))
+    return kinds <= {"age", "present"} or (kinds == {"span"} and counts_down(old.value, new.value))
 
 
 def _keeps_time(old: Spot, new: Spot) -> bool:
@@ -78,8 +77,3 @@ def _keeps_time(old: Spot, new: Spot) -> bool:
         return bool(new.clock) and not (old.is_on_the_dot and new.is_on_the_dot)
     is_past = (new.lag or 0) >= 0
     return any(0 <= step <= (45 if is_past else 3) for step in steps)
-
-
-def _counts_down(old: Spot, new: Spot) -> bool:
-    before, after = ([int(n) for n in re.findall(r"\d+", one.value.text)] for one in (old, new))
-    return len(before) != len(after) or after < before

@@ -17,6 +17,11 @@ MANY = 20
 DAY_MINUTES = 24 * 60
 _ZONES = timedelta(hours=14)
 _SECONDS = re.compile(r" ?(?:ms|s|secs?|(?:milli)?seconds?|queries)\b")
+_BY_WHOM = re.compile(r" (?:by|in) \S+(?: \w\w)?\W*")
+_OF_A_COUNT = re.compile(
+    r"\w*(?: (?:count(?:er)?|number|no|by|today|now|so far))?\W*", re.IGNORECASE
+)
+_OF_THIS = re.compile(r"\w*(?: (?:this|now)\b.*)?\W*", re.IGNORECASE)
 _COPYRIGHT = re.compile(rf"(?:©|\(c\)|copyright) ?(?:{MASK} ?- ?)?$", re.IGNORECASE)
 
 
@@ -95,7 +100,13 @@ class Spot:
             cells_before = self.shape.skeleton[: self.shape.masks[self.index]]
             lead = cells_before.strip("| ").rpartition("|")[2]
         is_range = tail.strip().startswith(("-", "to ")) and MASK in tail
-        return bool(label.search(lead[-40:])) and count_words(tail) <= 1 and not is_range
+        return _ends_with(lead[-60:], label) and count_words(tail) <= 1 and not is_range
+
+
+def _ends_with(lead: str, label: re.Pattern[str]) -> bool:
+    """Whether no more than "at", or "by Hugo on", stands between a label and its value."""
+    rests = (re.sub(r"^\w*", "", lead[match.end() :]) for match in label.finditer(lead))
+    return any(count_words(rest) <= 1 or _BY_WHOM.fullmatch(rest) for rest in rests)
 
 
 def _is_clock(spot: Spot) -> bool:
@@ -105,11 +116,15 @@ def _is_clock(spot: Spot) -> bool:
             seconds = int(value.text[:10]) if value.text.isdigit() else 0
             if abs(seconds - spot.seen.timestamp()) < _ZONES.total_seconds():
                 return True
-        is_timed = _SECONDS.match(tail) or _SECONDS.search(value.text)
+        is_timed = _SECONDS.match(tail) or _SECONDS.fullmatch(value.text.lstrip("0123456789"))
         is_stamp = re.match(r"1\d{9}", value.text) and spot.is_labelled(hints.UPDATED)
-        return bool(is_stamp or hints.TIMING.search(lead) or (is_timed and hints.NOW.search(lead)))
-    if value.kind != "moment":
+        is_measured = (is_timed or spot.holder == "json") and hints.TIMING.search(lead)
+        return bool(is_stamp or is_measured or (is_timed and hints.NOW.search(lead)))
+    if value.kind not in ("moment", "weekday"):
         return False
+    is_only_a_time = spot.clock and spot.clock[0] == value.text
+    if not is_only_a_time and spot.is_labelled(hints.TODAY):
+        return True
     if spot.is_labelled(hints.NOW) or (spot.clock and spot.is_labelled(hints.UPDATED)):
         return spot.holder != "json" or lead.strip(' :"') != "time" or not spot.is_on_the_dot
     words = count_words(spot.shape.skeleton)
@@ -120,7 +135,8 @@ def _is_clock(spot: Spot) -> bool:
         return False
     if words and ((spot.lag or 0) < 0 or "23:59" in value.text):
         return False  # It is announced.
-    return not (words and spot.is_on_the_dot and spot.clock[0] == value.text)
+    is_scheduled = is_only_a_time and spot.clock["second"] == "00"
+    return not (words and is_scheduled)
 
 
 def _is_age(spot: Spot) -> bool:
@@ -162,9 +178,25 @@ def _is_counter(spot: Spot) -> bool:
         return False
     if spot.holder == "json":
         return bool(hints.AUDIENCE.search(lead.rpartition(".")[2]))
-    near = f"{lead.rpartition(MASK)[2][-30:]} {MASK} {tail.partition(MASK)[0][:30]}"
-    is_stated = in_sentence and count_words(text) > 3 and (count < MANY or count % 100 == 0)
-    return bool(hints.AUDIENCE.search(near)) and count_words(text) <= LABEL_WORDS and not is_stated
+    if hints.UNIT.match(tail) or count_words(text) > LABEL_WORDS:
+        return False
+    if in_sentence and count_words(text) > 3 and (count < MANY or count % 100 == 0):
+        return False
+    after = tail.partition(MASK)[0]
+    return _counts_readers(lead.rpartition(MASK)[2], after) or (
+        count >= MANY and bool(hints.TIMES.match(after.lstrip()))
+    )
+
+
+def _counts_readers(lead: str, tail: str) -> bool:
+    """Whether the word for them is what is counted, unlike in "Visitor parking spaces: 40"."""
+    for match in hints.AUDIENCE.finditer(lead):
+        if _OF_A_COUNT.fullmatch(lead, match.end()):
+            return True
+    return any(
+        not count_words(tail[: match.start()]) or _OF_THIS.fullmatch(tail, match.end())
+        for match in hints.AUDIENCE.finditer(tail[:50])
+    )
 
 
 def _is_copyright_year(spot: Spot) -> bool:
@@ -186,10 +218,10 @@ def why_noise(old: Spot, new: Spot) -> str | None:
     """Why it means nothing that one value has taken another's place, if that is plain to see."""
     kinds = {old.value.kind, new.value.kind}
     if old.reason and new.reason:
-        return None if _is_faster_time(old, new) else new.reason
+        return None if _belies(old, new) else new.reason
     if "age" in kinds and kinds <= {"age", "present", "moment"}:
         # "Today" becomes "yesterday", and an age gives way to a date.
-        return None if (new.lag or 0) < 0 else old.reason or new.reason
+        return None if (new.lag or 0) < 0 or _belies(old, new) else old.reason or new.reason
     if kinds == {"present", "moment"} and (new.lag or 0) >= 0:
         return (old if old.value.kind == "present" else new).reason
     if kinds == {"url"} and stable_target(old.value.text) == stable_target(new.value.text):
@@ -199,6 +231,29 @@ def why_noise(old: Spot, new: Spot) -> str | None:
     if _is_rewritten(old, new):
         return "the same date"
     return "time of the check" if _follows_the_check(old, new) else None
+
+
+def _belies(old: Spot, new: Spot) -> bool:
+    """Whether a value has moved as its seeming kind does not."""
+    before, after = old.value, new.value
+    if before.kind == after.kind == "token":
+        # Two random tokens have little in common. An account's number with a new digit has much.
+        same = sum(a == b for a, b in zip(before.text, after.text, strict=False))
+        is_edited = same > 0.8 * len(before.text) >= 0.8 * LONG_TOKEN
+        return is_edited and not hints.REQUEST.search(new.setting.lead)
+    if new.reason == "counter" and before.whole and after.whole is not None:
+        return after.whole < before.whole and not hints.PRESENT.search(new.setting.text)
+    if new.reason == "countdown":
+        return not counts_down(before, after)
+    if before.kind == "age" and not hints.UPDATED.search(new.setting.text):
+        has_recurred = after.kind == "age" and before.in_years and not after.in_years
+        return has_recurred or (after.kind == "present" and bool(count_words(new.shape.skeleton)))
+    return _is_faster_time(old, new)
+
+
+def counts_down(before: Value, after: Value) -> bool:
+    old, new = ([int(part) for part in re.findall(r"\d+", one.text)] for one in (before, after))
+    return len(old) != len(new) or new < old
 
 
 def _is_faster_time(old: Spot, new: Spot) -> bool:

@@ -36,7 +36,7 @@ _ROUGHLY = (
     "over|almost|nearly|more than|less than|plus d[e']|moins d[e']|presque|mehr als|weniger als"
     "|über|fast|más de|menos de|casi|alrededor de|mais de|cerca de|più di|circa"
 )
-_SOME = "a few|several|quelques|einigen|wenigen|unos|unas|alguns"
+_SOME = "a few|several|quelques|einigen|wenigen|unos|unas|alguns|un[ao]?|uma?|een|en|ett"
 
 
 def _any(phrases: Iterable[str]) -> str:
@@ -62,6 +62,7 @@ class Language:
         self.present = [one for key in named if key.startswith("0 ") for one in named[key]]
         self.past = [one for key in named if re.match("[12] .* ago", key) for one in named[key]]
         self.weekdays = self._words(_WEEKDAYS)
+        self._day_names = [name for name in self.weekdays if len(name) > 4]
         self.units = self._words(_UNITS)
         self.counted = [
             phrase
@@ -81,6 +82,7 @@ class Language:
             "age": [*self.past, *self._words(["ago"]), *counted],
             "present": self.present,
             "span": self.units,
+            "weekday": self._day_names,
         }
         for kind, some in phrases.items():
             words = {max(_WORD.findall(one.lower()), key=len, default="") for one in some}
@@ -88,8 +90,14 @@ class Language:
 
     def pattern(self, kind: str) -> re.Pattern[str]:
         if kind not in self._patterns:
-            build = {"moment": self._date, "age": self._age, "present": self._now}
-            self._patterns[kind] = _whole(build.get(kind, self._length)())
+            build = {
+                "moment": self._date,
+                "age": self._age,
+                "present": self._now,
+                "span": self._length,
+                "weekday": lambda: _any(self._day_names),
+            }
+            self._patterns[kind] = _whole(build[kind]())
         return self._patterns[kind]
 
     def _age(self) -> str:

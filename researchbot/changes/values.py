@@ -38,7 +38,7 @@ _WORD = re.compile(rf"{WORD}|[{UNSPACED}]{{1,3}}")
 
 class Value(NamedTuple):
     kind: str
-    """number, token, url, moment, age ("2 days ago"), present ("this week") or span ("2 days")."""
+    """number, token, url, moment, weekday, age ("a day ago"), present ("now") or span ("2 h")."""
     text: str
     start: int
     month: int = 0
@@ -123,7 +123,7 @@ class Shape(NamedTuple):
 
         def word(_: re.Match[str]) -> str:
             value = next(values)
-            return value.text if value.kind == "present" else MASK
+            return value.text if value.kind in ("present", "weekday") else MASK
 
         return re.sub(MASK, word, self.skeleton[start:end])
 

@@ -1,5 +1,6 @@
 """Noise and outages as the monitor and a crawl meet them, and `researchbot ignore`."""
 
+import json
 from itertools import count
 
 import pytest
@@ -61,6 +62,30 @@ async def test_a_failed_second_fetch_hides_no_change(watched):
     replies = iter([page("Fees", text="Shut")])
     watched.serve(lambda _: next(replies, Reply(status=500)))
     assert await watched.check() == "changed"
+
+
+async def test_a_learned_counter_is_listed_and_once_undone_is_not_learned_again(watched):
+    await watched.acquire("Katsottu 214")
+    assert [await watched.check(f"Katsottu {n}") for n in (231, 260, 299)][2] == "noise"
+    listed = ignore(watched, "--list").output
+    assert "moves on check after check: Katsottu [-260-]{+299+}" in listed
+    assert ignore(watched, "--undo", listed.splitlines()[1].split()[0]).exit_code == 0
+    verdicts = [await watched.check(f"Katsottu {n}") for n in (299, 340, 377)]
+    assert verdicts == ["changed"] * 3
+
+
+async def test_an_example_is_ignored_until_it_is_taken_back(watched):
+    await watched.acquire("Wind 5 knots. Fee 10")
+    assert "Wind {} knots" in ignore(watched, "Wind 5 knots").output
+    assert await watched.check("Wind 9 knots. Fee 10") == "noise"
+    listed = json.loads(ignore(watched, "--list", "--json").output)
+    assert listed["known"][0]["example"] == "Wind 5 knots"
+    assert listed["dismissed"][0]["noise"][0]["reason"] == "like an ignored example"
+    assert ignore(watched, "--undo").exit_code == 0
+    assert await watched.check() == "changed"
+    for arguments, said in [(["Waves"], "no stored page"), (["--undo"], "nothing"), ([], "one of")]:
+        result = ignore(watched, *arguments)
+        assert (result.exit_code, said in result.output) == (2, True)
 
 
 async def test_an_error_page_in_any_wording_gets_a_second_look(watched):
