@@ -85,7 +85,8 @@ class Judge:
 
     @classmethod
     def of(cls, archive: Archive, source: Source, converter: Any = "markdownify") -> Self:
-        rules = source.rules().model_copy(update={"selected": bool(source.keep)})
+        selected = bool(source.keep or source.alert_when)
+        rules = source.rules().model_copy(update={"selected": selected})
         notebook = Notebook(archive, source.source_hash)
         return cls(Versions(archive), notebook, source.read_options(converter), rules, source.url)
 

@@ -21,7 +21,7 @@ class Rules(BaseModel):
     chosen_content: bool = False
     """The source picked its content itself, so the main-content line is not second-guessed."""
     selected: bool = False
-    """It did so with `keep`, so history alone silences nothing."""
+    """It said what matters, by `keep` or `alert_when`, so history alone silences nothing."""
     lessons: tuple[Lesson, ...] = ()
 
     @field_validator("ignore")

@@ -119,12 +119,12 @@ async def test_tags_choose_among_the_channels_of_a_file(watched, make_site, tmp_
 
 
 async def test_a_change_that_meets_no_condition_is_only_listed(watched, hook, cli):
-    await watched.acquire("Fee 10. Sold out", alert_when={"added": "in stock"})
-    for text in ("10. In stock", "12. In stock", "12. Sold out", "12. In stock"):
-        await watched.check(f"Fee {text}", RESEARCHBOT_NOTIFY=hook.url)
+    await watched.acquire("The gate is shut", alert_when={"added": "is open"})
+    for word in ("open", "shut", "open", "shut", "open"):  # History must not silence what is asked.
+        await watched.check(f"The gate is {word}", RESEARCHBOT_NOTIFY=hook.url)
         assert bool(watched.spider.summary()) == (watched.results[0].issue is not None)
-    assert [one["muted"] for one in changes(cli)] == [False, True, True, False]
-    assert (len(hook.posts), len(watched.issues)) == (2, 2)
+    assert [one["muted"] for one in changes(cli)] == [False, True, False, True, False]
+    assert (len(hook.posts), len(watched.issues)) == (3, 3)
 
 
 async def test_page_text_stays_text_in_alerts_and_the_feed(watched, hook, cli):
