@@ -20,12 +20,13 @@ import numpy as np
 from labelled import HEADERS, LabelledList, is_set_aside, load, scorer, site_number
 
 from researchbot.extraction import Document, make_task, parse_document
-from researchbot.extraction.lists.meaning import Pairings, Wish, wishes_for
+from researchbot.extraction.lists.meaning import Pairings
 from researchbot.extraction.lists.model import Column, PageList
 from researchbot.extraction.lists.proposal import shown_columns
 from researchbot.extraction.lists.ranking import described
 from researchbot.extraction.lists.typed import read_cell
 from researchbot.extraction.lists.weights import Features
+from researchbot.extraction.lists.wishes import Wish, wishes_for
 from researchbot.extraction.words import name_key
 
 PRIORS = json.loads(Path(__file__).with_name("priors.json").read_text())

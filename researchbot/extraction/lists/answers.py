@@ -7,9 +7,9 @@ from researchbot.extraction.answering import answer_all, questions_for
 from researchbot.extraction.dom.document import Document, joined
 from researchbot.extraction.lists.kinds import kind_of
 from researchbot.extraction.lists.matching import Pick
-from researchbot.extraction.lists.meaning import Wish
 from researchbot.extraction.lists.model import Cell, Column, ListRow, PageList
 from researchbot.extraction.lists.typed import AS_WRITTEN, as_shown, read_cell
+from researchbot.extraction.lists.wishes import Wish
 from researchbot.extraction.models import Alternative, Answer, Candidate, Method, Options
 from researchbot.extraction.money.currencies import CURRENCY
 from researchbot.extraction.several import values_with

@@ -9,11 +9,11 @@ from researchbot.extraction.dom.document import Document
 from researchbot.extraction.lists.cards import card_listing, lone_cards
 from researchbot.extraction.lists.grids import read_sheet
 from researchbot.extraction.lists.matching import Pick, match
-from researchbot.extraction.lists.meaning import Wish
 from researchbot.extraction.lists.model import ListRow, PageList, sample
 from researchbot.extraction.lists.ranking import Ranked, ranked_listings
 from researchbot.extraction.lists.runs import runs_from
 from researchbot.extraction.lists.tables import COLUMNS, table_listing
+from researchbot.extraction.lists.wishes import Wish
 from researchbot.extraction.models import Options, Rule
 from researchbot.extraction.selectors import select_elements
 

@@ -10,7 +10,7 @@ from researchbot.extraction.lists.model import Cell, Column
 from researchbot.extraction.money.sums import MONEY
 
 MAX_CUT_CHARS = 600
-MAX_DEPTH = 3
+MAX_DEPTH = 4
 SHARED = 0.7
 """The share of a column's texts that a cut must fit."""
 
@@ -22,7 +22,8 @@ _TRAILING_CODE = re.compile(rf"(?<= ){_CODE}$")
 _LONG_CODE = re.compile(r"(?<![^\s(#])(?=(?:[^\s\d]{0,8}\d){4})\w+(?:[-/:]\w+)+|\b[A-Z]+\d{4,}\w*")
 _LETTERS = re.compile(rf"{WORD.pattern}|\b[^\W\d]{{2}}\.|#")
 _BRACKETS = re.compile(r"(?<=[(\[])[^()\[\]]+(?=[)\]]\W?$)")
-_SEPARATOR = re.compile(r" [|·•–—/-] |; ")
+_BAR = re.compile(r" [|·•] ")
+_SEPARATOR = re.compile(r" [–—/-] |; ")
 
 
 def _finder(pattern: Callable[[str], re.Match[str] | None]) -> Callable[[str], Span | None]:
@@ -30,6 +31,7 @@ def _finder(pattern: Callable[[str], re.Match[str] | None]) -> Callable[[str], S
 
 
 _CUTS: dict[str, Callable[[str], Span | None]] = {
+    "bar": _finder(_BAR.search),
     "date": date_span,
     "amount": _finder(MONEY.search),
     "first code": _finder(_LEADING_CODE.match),
@@ -47,7 +49,7 @@ def cut_up(column: Column, depth: int = 0) -> None:
     texts = [cell.text for cell in column.few[:20]]
     only = {"date": "date", "money": "amount"}.get(column.profile.kind)
     for name, find in _CUTS.items():
-        if only not in (None, name):
+        if only not in (None, name) and name != "bar":
             continue
         if texts and sum(_fits(text, find, name) for text in texts) >= SHARED * len(texts):
             column.parts = _parts(column, name, find)

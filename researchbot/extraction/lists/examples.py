@@ -7,11 +7,12 @@ from statistics import fmean
 
 from researchbot.extraction.dom.document import Document, collector_paused
 from researchbot.extraction.lists.choosing import listings_of
-from researchbot.extraction.lists.meaning import Pairings, Wish
+from researchbot.extraction.lists.meaning import Pairings
 from researchbot.extraction.lists.model import Cell, Column, PageList
 from researchbot.extraction.lists.remembered import cut_column, locator_of
 from researchbot.extraction.lists.typed import read_cell, shows_no_price_to_pay
 from researchbot.extraction.lists.weights import weighed
+from researchbot.extraction.lists.wishes import Wish
 from researchbot.extraction.models import Locator, Origin, Rule
 from researchbot.extraction.values import read_value, value_key
 from researchbot.extraction.words import name_key

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from math import exp
 
 from researchbot.extraction.dom.document import Document
-from researchbot.extraction.lists.meaning import Pairings, Wish, wishes_for
+from researchbot.extraction.lists.meaning import Pairings
 from researchbot.extraction.lists.model import Column, PageList
 from researchbot.extraction.lists.places import link_of
 from researchbot.extraction.lists.remembered import column_of
 from researchbot.extraction.lists.typed import shows_no_price_to_pay
 from researchbot.extraction.lists.weights import weighed
+from researchbot.extraction.lists.wishes import Wish, wishes_for
 from researchbot.extraction.models import Rule
 from researchbot.extraction.task.model import FieldSpec
 from researchbot.extraction.words import name_key

@@ -106,12 +106,15 @@ def _packed(cell: Column) -> list[Column]:
 
 
 def _figures(column: Column) -> list[Column]:
-    """The cuts of a text that has a date, an amount or a long code among its words."""
+    """The cuts of a text that has bars in it, or a date, an amount or a code among its words."""
     cuts = [part for part in column.parts if part.level == "cut" and part.fill >= 0.5 * column.fill]
     inner = {cut: _figures(cut) for cut in cuts}
+    if any(cut.key.endswith("bar]") for cut in cuts):
+        return [each for cut in cuts for each in inner[cut] or [cut]]
     if not any(inner.values()) and not any(map(_is_figure, cuts)):
         return []
-    if column.profile.kind in ("date", "code", "money", "number") and not _has_words(cuts):
+    is_one_value = column.profile.kind not in ("words", "prose") and not _has_words(cuts)
+    if is_one_value and sum(map(_is_figure, cuts)) + any(inner.values()) < 2:
         told = (part for cut in cuts for part in cut.walk())
         return [part for part in told if part.heading or part.profile.kind == "date"][:3]
     varied = [cut for cut in cuts if cut.profile.variety or _is_figure(cut)]

@@ -8,10 +8,10 @@ from researchbot.extraction.lists.choosing import Choice, choose
 from researchbot.extraction.lists.doubts import SURE, about_column, about_rows
 from researchbot.extraction.lists.examples import rules_from_example
 from researchbot.extraction.lists.matching import Pick, link_column, title_column
-from researchbot.extraction.lists.meaning import Wish, wishes_for
 from researchbot.extraction.lists.model import ListRow, PageList
 from researchbot.extraction.lists.places import first_link, link_of
 from researchbot.extraction.lists.remembered import locator_of
+from researchbot.extraction.lists.wishes import Wish, wishes_for
 from researchbot.extraction.models import Answer, Extraction, Options, Record, Relearned, Rule
 from researchbot.extraction.selectors import select_links
 from researchbot.extraction.task.model import FieldSpec

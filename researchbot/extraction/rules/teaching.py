@@ -6,7 +6,7 @@ from researchbot.errors import UsageError
 from researchbot.extraction.dates import DATE
 from researchbot.extraction.dom.document import Document
 from researchbot.extraction.lists.examples import rules_from_example
-from researchbot.extraction.lists.meaning import wishes_for
+from researchbot.extraction.lists.wishes import wishes_for
 from researchbot.extraction.models import (
     Alternative,
     Answer,
