@@ -14,7 +14,6 @@ from researchbot.errors import describe_invalid
 from researchbot.store.files import DamagedError
 from researchbot.store.folder import Archive
 from researchbot.store.parts import read_whole, write_whole
-from researchbot.urls import url_key
 
 BATCH_SIZE = 500
 PERMANENT_STATUSES = (301, 308)
@@ -132,10 +131,6 @@ class Registry:
 
     def file(self, batch: int) -> Path:
         return self._folder / f"pages_{batch:04}.json"
-
-    def find(self, url: str) -> Entry | None:
-        key = url_key(url)
-        return next((entry for entry in self if url_key(entry.url) == key), None)
 
     def start_page(self) -> Entry | None:
         """Return the stored page that the start URL leads to."""

@@ -74,8 +74,8 @@ class Timeline:
         if last and its_period is period:
             if last.path == sighting.path:
                 return True
-            if sighting.is_crawled:
-                return False  # A crawl stores another version only when the page has changed.
+            if sighting.is_crawled or not (_is_a_crawls(last) or _is_a_crawls(sighting)):
+                return False  # Each stores another version only when it judges that it changed.
         return self._are_alike(period.copies[0], sighting)
 
     def _miss(self, witness: Witness, ending: Ending, moment: datetime) -> None:
@@ -86,6 +86,11 @@ class Timeline:
             self._holders.clear()
         if self.spans and self.spans[-1].until is None and not self._holders:
             self.spans[-1].until, self.spans[-1].ending = moment, ending
+
+
+def _is_a_crawls(sighting: Sighting) -> bool:
+    """A check may name a crawl's copy, as when the source is acquired afresh."""
+    return sighting.path.startswith("evidence/")
 
 
 def _rising_times(sightings: list[Sighting]) -> list[datetime]:
