@@ -51,6 +51,7 @@ _OPTIONS = [
         metavar="CONDITION",
         help="Report only changes like 'added: REGEX', 'removed: REGEX' or 'price: below 40'.",
     ),
+    click.option("--extract", metavar="YAML", help="Watch its rows: true, or a task's keys in {}."),
     click.option(
         "--header",
         "headers",
