@@ -33,7 +33,7 @@ PRIOR = {
     **{"any": -3.0, "in_card": 0.5, "only_sum": 0.7, "first": 1.0, "repeated": 0.7},
     **{"near_headline": 2.5, "with_headline": 1.0, "near_button": 1.0, "in_heading": 0.3},
     **{"named_price": 1.5, "named_current": 0.7, "named_former": -0.7, "named_other": -1.0},
-    **{"named_net": -2.0, "of_other_time": -5.5, "no_price": -4.5, "fee": -2.0},
+    **{"named_net": -2.0, "of_other_time": -5.5, "no_price": -5.5, "fee": -2.0},
     **{"no_currency": -1.2, "in_sentence": -2.5, "by_measure": -1.5, "in_control": -1.0},
     **{"hidden": -3.0, "in_navigation": -2.5, "among_others": -6.0, "in_teaser": -3.5},
     **{"one_of_many": -1.5, "undercut": -2.0, "undercuts": 0.7, "after_words": -3.0},
@@ -86,7 +86,7 @@ def wcxb_pages(folder: Path) -> Iterator[Choice]:
         document = parse_document(body, HEADERS, about["url"])
         if kind == "collection":
             # People seldom ask such a page for one price, so it counts for less.
-            yield choice(document, [], votes=0.25)
+            yield choice(document, [], votes=0.1)
             continue
         if (page := choice(document, declared_prices(document))).right.any():
             yield page
@@ -130,14 +130,19 @@ def is_right(page: Choice, weights: np.ndarray) -> bool:
     return page.right[best[chance.argmax()]] if is_given else not page.right.any()
 
 
-def cross_validated(pages: list[Choice]) -> int:
-    """How many pages are answered rightly by weights that were fitted on other sites."""
-    sites, right = sorted({page.site for page in pages}), 0
+def cross_validated(pages: list[Choice]) -> list[Choice]:
+    """The pages that are answered rightly by weights that were fitted on other sites."""
+    sites, right = sorted({page.site for page in pages}), []
     for fold in range(FOLDS):
         held = sites[fold::FOLDS]
         weights = fit([page for page in pages if page.site not in held])
-        right += sum(is_right(page, weights) for page in pages if page.site in held)
+        right += [page for page in pages if page.site in held and is_right(page, weights)]
     return right
+
+
+def tally(pages: list[Choice]) -> str:
+    priced = sum(page.right.any() for page in pages)
+    return f"{priced} pages with a price, {len(pages) - priced} without"
 
 
 def main() -> None:
@@ -148,9 +153,10 @@ def main() -> None:
     pages = [*shop_pages(args.data / "products")]
     pages += wcxb_pages(args.data / "main-content/dev")
     pages = [page for page in pages if len(page.sums)]
-    unfitted = sum(is_right(page, np.array(list(PRIOR.values()))) for page in pages)
-    print(f"{len(pages)} pages of {len({page.site for page in pages})} sites")
-    print(f"right: {unfitted} before fitting, {cross_validated(pages)} cross-validated by site")
+    unfitted = [page for page in pages if is_right(page, np.array(list(PRIOR.values())))]
+    print(f"{len({page.site for page in pages})} sites: {tally(pages)}")
+    print(f"right before fitting: {tally(unfitted)}")
+    print(f"right, cross-validated by site: {tally(cross_validated(pages))}")
     weights = dict(zip(PRIOR, fit(pages).round(2).tolist(), strict=True))
     if not args.dry_run:
         MODEL.write_text(json.dumps({"credit": CREDIT, "weights": weights}, indent=1) + "\n")

@@ -132,6 +132,26 @@ def test_a_price_and_a_button_are_a_doubtful_sign_of_stock(rest, state):
     assert found.confidence < 0.5
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div class=price>49<sup>€90</sup></div>",
+        "<div class=price><span>49€</span><sup>,90</sup></div>",
+        "<div class=price><div>49</div><div class=up><div>90</div><div>zł</div></div></div>",
+        "<p class=price>41,58 € HT</p><p class=price>49,90 € TTC</p>",
+        "<p class=price>49,90 € inkl. MwSt.</p><p class=price>41,93 € exkl. MwSt.</p>",
+        "<p>De: R$ 59,90</p><p>Por: R$ 49,90</p><p>ou 10x de R$ 4,99 sem juros</p>",
+        "<p class=price>49,90 €</p><p class=price>(24,95 €/kg)</p>",
+        "<button>Add to cart – $49.90</button>",
+        "<select><option>Small - $49.90<option>Large - $69.90</select><button>Add to cart</button>",
+        "<div class=price data-price=49.90></div>",
+        "<p class=price>49,90 €</p><div><h3><a href=/bulb>Bulb</a></h3><i>29,90 €</i></div>",
+    ],
+)
+def test_the_ways_in_which_shops_set_a_price(html):
+    assert one(shop(f"<h1>Aurora 200</h1>{html}"), "price") == {"price": "49.90"}
+
+
 def specified(*specifications):
     return product(offers={"@type": "Offer", "priceSpecification": list(specifications)})
 

@@ -32,6 +32,7 @@ TOOLS = (
     # Scripts can run to megabytes.
     Tool("data.from_embedded", ("embedded-json",), unless=0.8),
     Tool("pictures.from_main_picture", ("markup",), unless=0.5, is_guess=True),
+    Tool("prices.from_attributes", ("markup",), unless=0.42, is_guess=True),
     Tool("codes.from_address_alone", ("pattern",), unless=0.6, is_guess=True),
     Tool("buying.from_open_offer", ("pattern",), unless=0.5, is_guess=True),
 )

@@ -5,6 +5,7 @@ then compete with each other and with "none of them". benchmarks/price_model.py 
 """
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
@@ -14,6 +15,7 @@ from math import exp
 from researchbot.extraction.money.amounts import Amount, amounts
 from researchbot.extraction.money.features import features
 from researchbot.extraction.target import Clue, Region, Target
+from researchbot.extraction.traits import nearness, standing
 
 WEIGHTS: dict[str, float] = json.loads(
     files("researchbot.extraction.money").joinpath("weights.json").read_text()
@@ -21,6 +23,8 @@ WEIGHTS: dict[str, float] = json.loads(
 TRUST = 0.88
 """The score of an amount that the model is certain of, which leaves room for other tools."""
 MAX_CLUES = 5
+_PRICE_ATTRIBUTE = re.compile(r"(?i)(?:data-)?(?:product[-_]?|final[-_]?)?price(?:-amount)?")
+_WITH_CENTS = re.compile(r"(?!0+[.,]00)\d+[.,]\d\d")
 
 
 def from_amounts(region: Region, target: Target) -> Iterator[Clue]:
@@ -41,3 +45,18 @@ def likely_prices(region: Region, former: bool) -> list[tuple[float, Amount]]:
     best = [max(own, key=lambda place: place[0]) for own in places.values()]
     total = 1 + sum(odds for odds, _ in best)
     return sorted(((odds / total, amount) for odds, amount in best), key=lambda pair: -pair[0])
+
+
+def from_attributes(region: Region, target: Target) -> Iterator[Clue]:
+    """A script often writes the price into the page later, from an attribute or a hidden input."""
+    if target.concept.id != "price":
+        return
+    for element in region.elements:
+        weight = standing(region, element) if nearness(region, element.start) > 0.5 else 0
+        for name, value in element.attrs.items() if weight > 0.4 else ():
+            name = element.get("name") if name == "value" else name
+            # A whole number may be in cents.
+            if _PRICE_ATTRIBUTE.fullmatch(name) and _WITH_CENTS.fullmatch(value or ""):
+                evidence = f"{name} of {element.step}"
+                yield Clue(str(value), "markup", 0.55, evidence, element, machine=True, unseen=True)
+                return

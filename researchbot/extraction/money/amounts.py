@@ -82,7 +82,7 @@ def _with_unit(money: re.Match[str]) -> str:
 def _without_currency(raw: str, text: Text) -> str:
     """A number or range that only its class calls a price, or "" if the text is none."""
     bare = _BARE.fullmatch(raw)
-    if not bare or not PRICE_NAME.search(names_around(text.parent, 2)):
+    if not bare or not _is_named_price(text):
         return ""
     return bare[1] if bare[1] and re.search(r"\d ?[-–] ?\d", raw) else raw
 
@@ -112,17 +112,18 @@ def spelled_out(region: Region, text: Text) -> tuple[str, int]:
 
     if not re.search(r"[.,]\d\d\b|[^\W\d]$", raw):
         end += following() in (".", ",")
-        cents = _CENTS.match(following())
-        if cents and _is_cents(text, texts[end], texts[end].text[cents.end() :].strip()):
-            # The cents' own mark is whichever the thousands have left free.
-            mark = "," if "." in raw.rstrip(".") else "."
-            raw, end = raw.rstrip(".,") + mark + following().lstrip(".,"), end + 1
+        if _are_cents(text, texts[end] if following() else None):
+            raw, end = _with_cents(raw, following()), end + 1
     first = text
     if not CURRENCY.search(raw):
         if text.index and CURRENCY.fullmatch(texts[text.index - 1].text.lstrip("-−")):
             first = texts[text.index - 1]
             raw = first.text + raw
-        elif CURRENCY.match(following()) and not _DIGIT.search(following()):
+        elif (
+            CURRENCY.match(following())
+            and not _DIGIT.search(following())
+            and text.parent.tag != "h1"
+        ):
             raw, end = f"{raw} {following()}", end + 1
     if first.index and (dash := texts[first.index - 1]).text[-1] in "-−":
         is_touching = dash.line == first.line and (dash.text[-1] == "−" or not first.spaced)
@@ -150,11 +151,33 @@ def _is_joined(texts: list[Text], text: Text) -> bool:
     return is_bare and before.line == text.line and not text.spaced and before.text[-1].isalnum()
 
 
-def _is_cents(whole: Text, cents: Text, rest: str) -> bool:
-    if rest and (CURRENCY.search(whole.text) or not CURRENCY.fullmatch(rest)):
+def _are_cents(whole: Text, after: Text | None) -> bool:
+    """Whether a text is two digits, perhaps with the currency, that are set as part of the sum."""
+    if after is None or not _CENTS.fullmatch(CURRENCY.sub("", after.text).strip()):
         return False
-    is_raised = cents.parent.tag == "sup" or _CENTS_NAME.search(names_around(cents.parent, 1))
-    return bool(is_raised or (cents.line == whole.line and not cents.spaced))
+    if CURRENCY.search(whole.text) and CURRENCY.search(after.text):
+        return False
+    if after.parent.tag == "sup" or _CENTS_NAME.search(names_around(after.parent, 1)):
+        return True
+    if after.line == whole.line:
+        return not after.spaced
+    # A stylesheet may raise a block of its own.
+    is_plain = whole.text.isdecimal() and after.text.isdecimal()
+    return is_plain and whole.parent.path != after.parent.path and _is_named_price(whole)
+
+
+def _with_cents(whole: str, cents: str) -> str:
+    """One text of "49€" and ",90", or of "49" and "€90"."""
+    # The cents' own mark is whichever the thousands have left free.
+    mark = "," if re.search(r"\d\.\d", whole) else "."
+    digits = re.sub(r"\D", "", cents)
+    joined = re.sub(r"(\d)[.,]?(\D*)$", rf"\g<1>{mark}{digits}\2", whole, count=1)
+    sign = CURRENCY.search(cents)
+    return f"{joined} {sign[0]}" if sign else joined
+
+
+def _is_named_price(text: Text) -> bool:
+    return bool(PRICE_NAME.search(names_around(text.parent, 2)))
 
 
 def _same_box(element: Element, text: Text) -> bool:

@@ -18,12 +18,13 @@ from researchbot.extraction.money.roles import (
     role_of,
 )
 from researchbot.extraction.ordering import orders
-from researchbot.extraction.phrases import any_phrase, phrases
+from researchbot.extraction.phrases import any_phrase, phrase_pattern, phrases
 from researchbot.extraction.target import Region
-from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, OTHERS, apart, nearness
+from researchbot.extraction.traits import CHROME, CONTROL, HIDDEN, OTHERS, apart, nearness, traits
 from researchbot.extraction.words import words
 
 _NET_NAME = re.compile(r"(?<!with )(?<!incl )(?<!including )(?<!inc )\b(?:tax|vat|net)\b")
+_NET_WORDS = phrase_pattern("net")
 _BY_MEASURE = re.compile(r"(?i)\W{0,2}(?:/|per |pro |je ) ?\d* ?[^\W\d]")
 
 _PRICE_CAPTION = re.compile(rf"(?i){PRICE_NAME.pattern}|{any_phrase(phrases('price'))}")
@@ -74,30 +75,35 @@ def _of_wording(amount: Amount, role: Role, wanted: Role) -> Features:
 
 def _of_markup(region: Region, amount: Amount, former: bool) -> Features:
     element = amount.text.parent
-    names, traits = names_around(element, 3), apart(region, element)
+    names, setting = names_around(element, 3), apart(region, element)
     return {
         "named_price": bool(PRICE_NAME.search(names)),
         "named_current": not former and bool(CURRENT_NAME.search(names)),
         "named_former": not former and bool(FORMER_NAME.search(names)),
         "named_other": bool(OTHER_NAME.search(names)),
-        "named_net": bool(_NET_NAME.search(names_around(element, 1))),
+        "named_net": _is_before_tax(amount),
         "in_heading": any(e.tag in HEADINGS for e in islice(element.lineage(), 3)),
-        "in_control": bool(traits & CONTROL),
-        "hidden": bool(traits & HIDDEN),
+        "in_control": bool(setting & CONTROL),
+        "hidden": bool(setting & HIDDEN),
     }
+
+
+def _is_before_tax(amount: Amount) -> bool:
+    is_worded = _NET_WORDS.search(amount.lead) or _NET_WORDS.match(amount.tail.strip(" (*"))
+    return bool(is_worded or _NET_NAME.search(names_around(amount.text.parent, 1)))
 
 
 def _of_place(region: Region, amount: Amount) -> Features:
     element, index = amount.text.parent, amount.text.index
-    traits = apart(region, element)
+    setting = apart(region, element)
     return {
         "near_headline": nearness(region, index),
         "after_words": _is_of_something_named(region, amount),
         "with_headline": _kinship(region, element),
         "near_button": _nearness_to_button(region, index),
         "one_thing_sold": 0 < len(orders(region)) <= 4,
-        "in_navigation": bool(traits & CHROME),
-        "among_others": bool(traits & OTHERS),
+        "in_navigation": bool(setting & CHROME),
+        "among_others": bool(setting & OTHERS),
         "in_teaser": _is_in_teaser(element),
     }
 
@@ -106,6 +112,8 @@ def _is_of_something_named(region: Region, amount: Amount) -> bool:
     """Whether words before it, as in "Spare lid $3", name something other than the subject."""
     lead = words(amount.lead)
     headline = region.document.headline
+    if traits(amount.text.parent) & CONTROL:
+        return False
     if len(lead) < 2 or _PRICE_CAPTION.search(amount.lead) or role_of(amount) is not Role.CURRENT:
         return False
     return not headline or not set(lead) <= set(words(region.document.text_of(headline)))
@@ -136,21 +144,36 @@ def _is_in_teaser(element: Element) -> bool:
         if box.end - box.start > 10:
             break
         is_headed = any(e.tag in HEADINGS and e.tag != "h1" for e in box.children[:1])
-        if box.tag in ("li", "article") or "card" in box.names or is_headed:
-            return any(e.tag == "a" and e.start == box.start < e.end for e in box.walk())
+        is_item = box.tag in ("li", "article") or "card" in box.names or _has_twin(box)
+        if (is_item or is_headed) and _opens_with_link(box):
+            return True
     return False
+
+
+def _has_twin(box: Element) -> bool:
+    siblings = box.parent.children[max(0, box.nth - 1) : box.nth + 2] if box.parent else []
+    return bool(box.names) and any(e is not box and e.step == box.step for e in siblings)
+
+
+def _opens_with_link(box: Element) -> bool:
+    return any(e.tag == "a" and e.start == box.start < e.end for e in box.walk())
 
 
 def _add_company(region: Region, found: list[Amount], rows: list[Features]) -> None:
     """A page repeats its own price, and sets those of other products all alike."""
     alike: dict[tuple[str, ...], set[Decimal]] = defaultdict(set)
-    for amount in found:
-        alike[amount.text.parent.path].add(amount.number)
+    for amount, row in zip(found, rows, strict=True):
+        if not row["no_price"]:
+            alike[amount.text.parent.path].add(amount.number)
     settings = Counter(number for own in alike.values() if len(own) < 3 for number in own)
     sums = {amount.number for amount in found}
     for row, amount in zip(rows, found, strict=True):
-        peers = 0 if region.card else len(alike[amount.text.parent.path]) - 1
-        row["one_of_many"] = min(1.0, peers / 3)
+        # The choices of a form are variants of one thing.
+        is_choice = any(
+            e.tag in ("label", "option") for e in islice(amount.text.parent.lineage(), 4)
+        )
+        peers = 0 if region.card or is_choice else len(alike[amount.text.parent.path]) - 1
+        row["one_of_many"] = min(1.0, max(0, peers) / 3)
         row["repeated"] = min(1.0, max(0, settings[amount.number] - 1) / 2)
         row["only_sum"] = len(sums) == 1
 
@@ -163,7 +186,8 @@ def _add_order(
     start = headline.start if headline else region.start
     passed: set[Decimal] = set()
     for row, amount, role in zip(rows, found, roles, strict=True):
-        if amount.text.index >= start and role is Role.CURRENT and not row["hidden"]:
+        is_aside = row["hidden"] or row["named_net"] or row.get("in_teaser")
+        if amount.text.index >= start and role is Role.CURRENT and not is_aside:
             passed.add(amount.number)
             row["first"] = not former and 1 / len(passed) ** 2
 
@@ -176,6 +200,10 @@ def _are_beside(region: Region, one: Amount, other: Amount) -> bool:
     return not any(text.parent.tag in (*HEADINGS, "a") for text in between)
 
 
+def _has_odd_caption(amount: Amount) -> bool:
+    return bool(words(amount.lead)) and not _PRICE_CAPTION.search(amount.lead)
+
+
 def _add_pairs(
     region: Region, found: list[Amount], roles: list[Role], rows: list[Features], former: bool
 ) -> None:
@@ -185,9 +213,8 @@ def _add_pairs(
         if ratio == 1 or not 0.2 < ratio < 5 or not _are_beside(region, one, other):
             continue
         lower, higher = (at, at + 1) if ratio < 1 else (at + 1, at)
-        # With a caption of its own, the lower is more likely a price before tax or a saving.
-        lead = found[lower].lead
-        is_captioned = bool(words(lead)) and not _PRICE_CAPTION.search(lead)
+        # If only the lower has a caption that we don't know, it is more likely a fee or a saving.
+        is_captioned = _has_odd_caption(found[lower]) and not _has_odd_caption(found[higher])
         is_partial = is_captioned or rows[lower]["by_measure"] or rows[lower]["named_net"]
         if roles[lower] is Role.CURRENT and not is_partial and rows[lower]["one_of_many"] < 0.5:
             rows[higher]["undercut"] = -1.0 if former else 1.0
