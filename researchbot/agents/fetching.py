@@ -9,7 +9,9 @@ from researchbot.agents.pages import NotHtmlError, PageError, Pages, ParsedPage,
 from researchbot.agents.people import People
 from researchbot.agents.policy import Policy
 from researchbot.archive.evidence import Capture
-from researchbot.reading import UnreadableError, read_page
+from researchbot.reading import ReadOptions, UnreadableError
+from researchbot.reading.parsing import parse_html
+from researchbot.reading.webpage import survey
 from researchbot.sources.scope import Scope
 from researchbot.urls import url_key
 
@@ -170,7 +172,9 @@ class Fetcher:
         texts, capture = page.document.texts, page.capture
         is_short = len(texts) < 100 and sum(len(text.text) for text in texts) < _SHORT_PAGE
         if is_short and not is_document(capture, page.visit):
-            read = read_page(capture.body, capture.headers, capture.url)
+            # The survey alters its tree, and needs neither main content nor Markdown.
+            tree = parse_html(capture.body, capture.headers)
+            read, _, _ = survey(tree, capture.url, ReadOptions())
             if read.obstacle:
                 raise PageError(f"the site answered with {_OBSTACLES[read.obstacle]}")
             self._policy.counts["shells"] += "javascript-shell" in read.flags
