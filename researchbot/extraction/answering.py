@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
+from researchbot.extraction.candidates import candidates_of
 from researchbot.extraction.methods.running import find
 from researchbot.extraction.models import Alternative, Answer, Candidate, Locator, Options, Rule
 from researchbot.extraction.rules.learning import Wanted, places
 from researchbot.extraction.rules.locators import apply, has_same_neighbours, remains
-from researchbot.extraction.several import values_with
 from researchbot.extraction.showing import is_unconfirmed, weighed_by_sight
 from researchbot.extraction.target import Clue, Region, Target, target_for
 from researchbot.extraction.task.model import FieldSpec
 from researchbot.extraction.traits import standing
-from researchbot.extraction.values import Value, as_written, read_value, value_key
+from researchbot.extraction.values import value_key
 from researchbot.extraction.verifier import settle
 
 TRUSTED = 0.9
@@ -146,7 +146,7 @@ def _answer(
 ) -> Reply:
     """The rules' answer or, where they leave doubt, that of the rules and tools together."""
     target, region = question.target, chunks[0]
-    candidates = _typed(found, target, region, options)
+    candidates = candidates_of(found, target, region, options)
     reply = Reply(settle(candidates, target.type, options.scoring))
     if question.selector and "selector" in options.methods:
         reply.held = reply.answer.value is not None
@@ -158,7 +158,7 @@ def _answer(
         for reply.chunks, chunk in enumerate(chunks, 1):
             weighed = weighed + _search(chunk, question, found, weight, options)
             clues = taught + weighed_by_sight(region, target, weighed, options.prefer)
-            candidates = _typed(clues, target, region, options)
+            candidates = candidates_of(clues, target, region, options)
             heard = candidates if question.was_shown else _without_echoes(candidates)
             reply.answer = settle(heard, target.type, options.scoring)
             if reply.answer.confidence >= 0.8 and not options.verify:
@@ -270,43 +270,6 @@ def _seen_before(region: Region, question: Question) -> list[Clue]:
     score = 0.55 if question.target.kind in ("price", "availability") else 0.85
     score *= standing(region, place.spot.element) if place.spot.element.tag != "title" else 1
     return [Clue(value, "learned", score, "the value this page had before", machine=True)]
-
-
-def _typed(
-    findings: list[Clue], target: Target, region: Region, options: Options
-) -> list[Candidate]:
-    """The findings that hold a value of the field's type."""
-    candidates = []
-    for finding in findings:
-        values = _values(region, target, finding) if finding.score >= 0.03 else []
-        if not values:
-            continue
-        value, texts = values[0], list(dict.fromkeys(each.text for each in values))
-        score = finding.score * value.doubt
-        if options.prefer and finding.method not in (*options.prefer, "selector", "learned"):
-            score *= 0.75
-        candidates.append(
-            Candidate(
-                value="; ".join(texts),
-                items=texts if target.many else None,
-                currency=finding.currency or value.currency if target.type == "price" else None,
-                method=finding.method,
-                score=round(min(score, 0.999), 3),
-                evidence=finding.evidence,
-                rule_id=finding.rule_id,
-                url=region.document.url,
-            )
-        )
-    return candidates
-
-
-def _values(region: Region, target: Target, finding: Clue) -> list[Value]:
-    document = region.document
-    raws = values_with(region, target, finding) if target.is_plural else [finding.raw]
-    if target.kind != target.type and not finding.rule_id:
-        raws = [as_written(raw, target.kind, document) or "" for raw in raws]
-    values = (read_value(raw, target.type, document, finding.machine) for raw in raws if raw)
-    return [value for value in values if value]
 
 
 def _chunks(region: Region) -> list[Region]:

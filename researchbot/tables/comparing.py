@@ -49,7 +49,7 @@ class Known(NamedTuple):
 
 
 @dataclass
-class Difference:
+class TableDifference:
     key: list[str]
     unread: list[str]
     """Why rows may be missing. If there is a reason, the missing ones are still `known`."""
@@ -96,13 +96,13 @@ def _has_emptied(old: list[Row], new: list[Row], column: str) -> bool:
     return was_filled and has / len(new) <= 0.1 * had / len(old)
 
 
-def compare(old: list[Row], new: Snapshot, task: Task) -> Difference:
+def compare(old: list[Row], new: Snapshot, task: Task) -> TableDifference:
     """Unless every page was read, no row is removed and no value is lost."""
     columns = _compared_columns(old, new.rows, task)
     key = _key(old, new.rows, columns, task)
     origins = _pair(old, new.rows, key, columns)
     missing = sorted(set(range(len(old))) - set(origins))
-    found = Difference(key, new.unread + _blank_pages([old[place] for place in missing], new))
+    found = TableDifference(key, new.unread + _blank_pages([old[place] for place in missing], new))
     for row, origin in zip(new.rows, origins, strict=True):
         if origin is None:
             found.add(row, None, Change("added", row, None, columns_of([row])))
@@ -171,7 +171,7 @@ def _with_values_kept(row: Row, before: Row) -> Row:
     return row | {name: before[name] for name in lost if name in before}
 
 
-def _warnings(found: Difference, new: list[Row]) -> Iterator[str]:
+def _warnings(found: TableDifference, new: list[Row]) -> Iterator[str]:
     if found.unread:
         yield f"Not every page was read ({found.unread[0]}), so no row counts as removed."
     twins = len(new) - len({cells(row, found.key) for row in new})

@@ -4,9 +4,9 @@ from researchbot.agents.memory.episodes import Episodes
 from researchbot.agents.memory.models import Episode
 from researchbot.extraction import Task
 from researchbot.store.files import write_atomic
-from researchbot.tables.comparing import Difference, EmptiedError, compare, require_whole
+from researchbot.tables.comparing import EmptiedError, TableDifference, compare, require_whole
 from researchbot.tables.rows import Row, Snapshot, fields_of
-from researchbot.tables.storage import StoredRows, read_rows
+from researchbot.tables.table_files import StoredRows, read_rows
 
 
 class Baseline(StoredRows):
@@ -30,7 +30,7 @@ class TaskDiff:
             snapshot = Snapshot(episodes.records(last.id), last.outcome.unread)
             self._old = compare(self._old, snapshot, task).rows if snapshot.rows else self._old
             self._write(self._old, last.id)
-        self._found: Difference | None = None
+        self._found: TableDifference | None = None
 
     def changes(self, snapshot: Snapshot) -> list[Row]:
         """The rows to write, each with `_change` and `_before`."""

@@ -9,7 +9,7 @@ from researchbot.exporters import RecordCsvExporter
 from researchbot.sources.collection import Source
 from researchbot.store.folder import Archive
 from researchbot.tables.rows import Row
-from researchbot.tables.storage import TableFiles, TableVersion
+from researchbot.tables.table_files import TableFiles, TableVersion
 
 _NOTES = ("_change", "_id", "_url", "_fetched_at", "_stored")
 

@@ -11,16 +11,16 @@ from researchbot.notify.outbox import Outbox
 from researchbot.notify.reporting import report_rows
 from researchbot.sources.collection import Source
 from researchbot.store.files import write_atomic
-from researchbot.tables.comparing import Change, Difference, compare, require_whole
-from researchbot.tables.evidence import keep_pages
+from researchbot.tables.comparing import Change, TableDifference, compare, require_whole
 from researchbot.tables.rows import Row, Snapshot, columns_of, fields_of, is_empty
-from researchbot.tables.storage import Table, TableFiles, TableVersion
+from researchbot.tables.stored_pages import keep_pages
+from researchbot.tables.table_files import Table, TableFiles, TableVersion
 from researchbot.times import now
 
 
 @dataclass
 class Recorded:
-    difference: Difference
+    difference: TableDifference
     is_first: bool
     """The first reading is the baseline, and is not reported."""
     pages: list[TablePage] = field(default_factory=list)
@@ -65,7 +65,7 @@ def _require_columns(source: Source, columns: list[str]) -> None:
 
 
 def _next_version(
-    old: Table, difference: Difference, columns: list[str], pages: dict[str, TablePage]
+    old: Table, difference: TableDifference, columns: list[str], pages: dict[str, TablePage]
 ) -> tuple[Table, TableVersion]:
     table = Table(versions=old.versions + 1, last_id=old.last_id)
     version = TableVersion(
@@ -98,7 +98,7 @@ def _path(row: Row, pages: dict[str, TablePage]) -> str | None:
     return row.get("_stored") or (page.path if page else None)
 
 
-def _news(change: Change, difference: Difference, pages: dict[str, TablePage]) -> RowChange:
+def _news(change: Change, difference: TableDifference, pages: dict[str, TablePage]) -> RowChange:
     old, new = change.before or {}, {} if change.kind == "removed" else change.row
     cells = [FieldChange(field=c, old=old.get(c), new=new.get(c)) for c in change.columns]
     return RowChange(

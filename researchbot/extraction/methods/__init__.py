@@ -7,7 +7,7 @@ in TOOLS. This module imports none of them, so that the models can take the meth
 from typing import NamedTuple
 
 
-class Tool(NamedTuple):
+class MethodTool(NamedTuple):
     function: str
     """Its module and name."""
     methods: tuple[str, ...]
@@ -19,21 +19,21 @@ class Tool(NamedTuple):
 
 
 TOOLS = (
-    Tool("data.from_data", ("json-ld", "microdata", "opengraph", "embedded-json")),
-    Tool("labels.from_labels", ("label", "table")),
-    Tool("pictures.from_captioned_pictures", ("label",)),
-    Tool("choices.from_choices", ("label",)),
-    Tool("titles.from_titles", ("markup",)),
-    Tool("naming.from_markup", ("markup",)),
-    Tool("prices.from_amounts", ("pattern",)),
-    Tool("buying.from_stock_notices", ("pattern",)),
-    Tool("codes.from_page_address", ("pattern",)),
-    Tool("patterns.from_patterns", ("pattern",)),
+    MethodTool("data.from_data", ("json-ld", "microdata", "opengraph", "embedded-json")),
+    MethodTool("labels.from_labels", ("label", "table")),
+    MethodTool("pictures.from_captioned_pictures", ("label",)),
+    MethodTool("choices.from_choices", ("label",)),
+    MethodTool("titles.from_titles", ("markup",)),
+    MethodTool("naming.from_markup", ("markup",)),
+    MethodTool("prices.from_amounts", ("pattern",)),
+    MethodTool("buying.from_stock_notices", ("pattern",)),
+    MethodTool("codes.from_page_address", ("pattern",)),
+    MethodTool("patterns.from_patterns", ("pattern",)),
     # Scripts can run to megabytes.
-    Tool("data.from_embedded", ("embedded-json",), unless=0.8),
-    Tool("pictures.from_main_picture", ("markup",), unless=0.5, is_guess=True),
-    Tool("prices.from_attributes", ("markup",), unless=0.42, is_guess=True),
-    Tool("codes.from_address_alone", ("pattern",), unless=0.6, is_guess=True),
-    Tool("buying.from_open_offer", ("pattern",), unless=0.5, is_guess=True),
+    MethodTool("data.from_embedded", ("embedded-json",), unless=0.8),
+    MethodTool("pictures.from_main_picture", ("markup",), unless=0.5, is_guess=True),
+    MethodTool("prices.from_attributes", ("markup",), unless=0.42, is_guess=True),
+    MethodTool("codes.from_address_alone", ("pattern",), unless=0.6, is_guess=True),
+    MethodTool("buying.from_open_offer", ("pattern",), unless=0.5, is_guess=True),
 )
 METHODS = ("selector", "learned", *dict.fromkeys(name for tool in TOOLS for name in tool.methods))

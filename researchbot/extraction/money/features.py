@@ -14,7 +14,7 @@ from researchbot.extraction.money.roles import (
     CURRENT_NAME,
     FORMER_NAME,
     OTHER_NAME,
-    Role,
+    AmountRole,
     role_of,
 )
 from researchbot.extraction.ordering import orders
@@ -37,7 +37,7 @@ def features(region: Region, former: bool) -> list[Features]:
     """A row for each of the region's amounts. With `former`, the old price is the one wanted."""
     found = amounts(region)
     roles = _roles(region, found)
-    wanted = Role.FORMER if former else Role.CURRENT
+    wanted = AmountRole.FORMER if former else AmountRole.CURRENT
     rows = [
         _of_wording(amount, role, wanted) | _of_markup(region, amount, former) | {"any": 1.0}
         for amount, role in zip(found, roles, strict=True)
@@ -50,23 +50,23 @@ def features(region: Region, former: bool) -> list[Features]:
     return rows
 
 
-def _roles(region: Region, found: list[Amount]) -> list[Role]:
+def _roles(region: Region, found: list[Amount]) -> list[AmountRole]:
     """With no price for it to be taken from, a negative amount may be the price itself."""
     roles = [role_of(amount) for amount in found]
-    if Role.CURRENT not in roles:
+    if AmountRole.CURRENT not in roles:
         for at, amount in enumerate(found):
             is_placed = region.card or PRICE_NAME.search(names_around(amount.text.parent, 3))
-            if roles[at] is Role.CREDIT and is_placed:
-                roles[at] = Role.CURRENT
+            if roles[at] is AmountRole.CREDIT and is_placed:
+                roles[at] = AmountRole.CURRENT
     return roles
 
 
-def _of_wording(amount: Amount, role: Role, wanted: Role) -> Features:
-    is_price = role in (Role.CURRENT, Role.FORMER)
+def _of_wording(amount: Amount, role: AmountRole, wanted: AmountRole) -> Features:
+    is_price = role in (AmountRole.CURRENT, AmountRole.FORMER)
     return {
         "of_other_time": is_price and role is not wanted,
         "no_price": not is_price,
-        "fee": role is Role.FEE,
+        "fee": role is AmountRole.FEE,
         "no_currency": not amount.signed,
         "in_sentence": min(1.0, max(0, len(amount.lead) + len(amount.tail) - 12) / 40),
         "by_measure": bool(_BY_MEASURE.match(amount.tail)),
@@ -114,7 +114,11 @@ def _is_of_something_named(region: Region, amount: Amount) -> bool:
     headline = region.document.headline
     if traits(amount.text.parent) & CONTROL:
         return False
-    if len(lead) < 2 or _PRICE_CAPTION.search(amount.lead) or role_of(amount) is not Role.CURRENT:
+    if (
+        len(lead) < 2
+        or _PRICE_CAPTION.search(amount.lead)
+        or role_of(amount) is not AmountRole.CURRENT
+    ):
         return False
     return not headline or not set(lead) <= set(words(region.document.text_of(headline)))
 
@@ -179,7 +183,7 @@ def _add_company(region: Region, found: list[Amount], rows: list[Features]) -> N
 
 
 def _add_order(
-    region: Region, found: list[Amount], roles: list[Role], rows: list[Features], former: bool
+    region: Region, found: list[Amount], roles: list[AmountRole], rows: list[Features], former: bool
 ) -> None:
     """The first price under the headline is usually the one."""
     headline = None if region.card else region.document.headline
@@ -187,7 +191,7 @@ def _add_order(
     passed: set[Decimal] = set()
     for row, amount, role in zip(rows, found, roles, strict=True):
         is_aside = row["hidden"] or row["named_net"] or row.get("in_teaser")
-        if amount.text.index >= start and role is Role.CURRENT and not is_aside:
+        if amount.text.index >= start and role is AmountRole.CURRENT and not is_aside:
             passed.add(amount.number)
             row["first"] = not former and 1 / len(passed) ** 2
 
@@ -205,7 +209,7 @@ def _has_odd_caption(amount: Amount) -> bool:
 
 
 def _add_pairs(
-    region: Region, found: list[Amount], roles: list[Role], rows: list[Features], former: bool
+    region: Region, found: list[Amount], roles: list[AmountRole], rows: list[Features], former: bool
 ) -> None:
     """Of two prices side by side, the lower is the one to pay."""
     for (at, one), (_, other) in pairwise(enumerate(found)):
@@ -216,6 +220,10 @@ def _add_pairs(
         # If only the lower has a caption that we don't know, it is more likely a fee or a saving.
         is_captioned = _has_odd_caption(found[lower]) and not _has_odd_caption(found[higher])
         is_partial = is_captioned or rows[lower]["by_measure"] or rows[lower]["named_net"]
-        if roles[lower] is Role.CURRENT and not is_partial and rows[lower]["one_of_many"] < 0.5:
+        if (
+            roles[lower] is AmountRole.CURRENT
+            and not is_partial
+            and rows[lower]["one_of_many"] < 0.5
+        ):
             rows[higher]["undercut"] = -1.0 if former else 1.0
             rows[lower]["undercuts"] = not former

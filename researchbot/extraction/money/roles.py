@@ -37,7 +37,7 @@ _FEE = re.compile(rf"(?i)\W*{any_phrase(phrases('delivery'))}(?: (?:cost|fee|fro
 _OPERATOR = re.compile(r"(?:^[-−+] ?|[−+]|\d ?[x×](?: de)? ?)$")
 
 
-class Role(Enum):
+class AmountRole(Enum):
     CURRENT = auto()
     FORMER = auto()
     FEE = auto()
@@ -47,30 +47,34 @@ class Role(Enum):
     """A negative amount, with nothing to call it a saving."""
 
 
-def role_of(amount: Amount) -> Role:
+def role_of(amount: Amount) -> AmountRole:
     """What the amount's own markup and the words beside it make of it."""
     element, lead = amount.text.parent, amount.lead
     names = names_around(element, 1)
     if _FEE.fullmatch(lead):
-        return Role.FEE
+        return AmountRole.FEE
     if traits(element) & STRUCK or FORMER_NAME.search(names) or FORMER_WORDS.search(lead):
-        return Role.FORMER
+        return AmountRole.FORMER
     is_worded = OTHER_WORDS.search(lead) or OTHER_WORDS.match(amount.tail.strip())
     if is_worded or _OPERATOR.search(lead) or OTHER_NAME.search(names):
-        return Role.OTHER
+        return AmountRole.OTHER
     if amount.number < 0:
-        return Role.OTHER if _DISCOUNT_NAME.search(names_around(element, 2)) else Role.CREDIT
-    return Role.CURRENT
+        return (
+            AmountRole.OTHER
+            if _DISCOUNT_NAME.search(names_around(element, 2))
+            else AmountRole.CREDIT
+        )
+    return AmountRole.CURRENT
 
 
 def is_current(amount: Amount) -> bool:
-    return role_of(amount) is Role.CURRENT
+    return role_of(amount) is AmountRole.CURRENT
 
 
 def is_sidelined(region: Region, start: int, end: int) -> bool:
     """Whether the texts hold only old prices, savings or fees, or a price that is undercut."""
     own = amounts_in(region, start, end)
-    if own and all(role_of(amount) is Role.CREDIT for amount in own):
+    if own and all(role_of(amount) is AmountRole.CREDIT for amount in own):
         return any(map(is_current, amounts(region)))
     return bool(own) and (not any(map(is_current, own)) or bool(sale_beside(region, start, end)))
 
@@ -108,7 +112,7 @@ def is_shown_as_former(region: Region, raw: str) -> bool:
     value = read_value(raw, "price", machine=True)
     near = [amount for amount in amounts(region) if nearness(region, amount.text.index) > 0.5]
     same = next((a for a in near if value and a.number == Decimal(value.text)), None)
-    if same is None or role_of(same) is not Role.FORMER:
+    if same is None or role_of(same) is not AmountRole.FORMER:
         return False
     beside = (other for other in near if abs(other.text.index - same.text.index) <= 4)
     return any(other.number < same.number and is_current(other) for other in beside)
@@ -121,4 +125,4 @@ def is_discount(region: Region, text: Text) -> bool:
         return False
     gap = region.document.texts[text.index : own[1].text.index]
     is_next = not any(CURRENCY.sub("", MONEY.sub("", t.text)).strip("-−.,0123456789") for t in gap)
-    return is_next and role_of(own[1]) in (Role.CURRENT, Role.FORMER)
+    return is_next and role_of(own[1]) in (AmountRole.CURRENT, AmountRole.FORMER)

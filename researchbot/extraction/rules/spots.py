@@ -9,7 +9,7 @@ from researchbot.extraction.dom.nodes import Element
 from researchbot.extraction.methods.labels import cell_below
 from researchbot.extraction.models import Locator
 from researchbot.extraction.money.amounts import amounts_in
-from researchbot.extraction.money.roles import Role, role_of
+from researchbot.extraction.money.roles import AmountRole, role_of
 from researchbot.extraction.target import Region, Target
 from researchbot.extraction.traits import HIDDEN, traits
 
@@ -60,7 +60,7 @@ def is_ruled_out(region: Region, locator: Locator, spot: Spot, target: Target) -
     if locator.shown and spot.is_hidden:
         return True
     own = [] if locator.sidelined else amounts_in(region, spot.start, spot.end)
-    return bool(own) and all(role_of(amount) is Role.FEE for amount in own)
+    return bool(own) and all(role_of(amount) is AmountRole.FEE for amount in own)
 
 
 def decoy_mark(path: tuple[str, ...], caption: str = "") -> str:
