@@ -1,3 +1,5 @@
+import gc
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +71,7 @@ def command(
     Records go to standard output as JSON lines, unless a file is named. Options replace the keys
     of the same name in a task file.
     """
+    _import_the_spider()
     from researchbot.runtime.launch import launch
 
     files = [target for target in targets if _is_task_file(target)]
@@ -93,6 +96,16 @@ def command(
                 episodes.fail(options["episode"], str(error))
         raise
     raise SystemExit(spider.exit_code)
+
+
+def _import_the_spider() -> None:
+    """Modules live as long as the process, so the garbage collector need never trace them."""
+    gc.disable()
+    try:
+        import_module("researchbot.spiders.extract")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _is_task_file(target: str) -> bool:
