@@ -41,8 +41,8 @@ from researchbot.agents.memory.models import (
     Event,
     EventKind,
     Pause,
-    Span,
     Status,
+    Stint,
     Verdict,
 )
 from researchbot.agents.memory.spool import Spool
@@ -178,15 +178,15 @@ class Episodes:
         whole = list(Spool(self.archive, episode_id).messages()) if ended else []
         return whole or [event.data for event in self.events(episode_id, "message", limit=-1)]
 
-    def timeline(self, episode_id: str, *, after: int = 0, limit: int = 500) -> list[Span]:
+    def timeline(self, episode_id: str, *, after: int = 0, limit: int = 500) -> list[Stint]:
         """Return which role was at work when, over `limit` decisions. Go on from `last_event`."""
-        spans: list[Span] = []
+        spans: list[Stint] = []
         for event in self.events(episode_id, "decision", after=after, limit=limit):
             step = Decision.model_validate(event.data)
             if not spans or spans[-1].role != step.role:
                 start = step.at - timedelta(seconds=step.seconds)
                 spans.append(
-                    Span(role=step.role, started_at=start, ended_at=start, actions=0, last_event=0)
+                    Stint(role=step.role, started_at=start, ended_at=start, actions=0, last_event=0)
                 )
             spans[-1].ended_at, spans[-1].last_event = step.at, event.id
             spans[-1].actions += 1

@@ -140,7 +140,7 @@ class Event(BaseModel):
     data: dict[str, Any]
 
 
-class Span(BaseModel):
+class Stint(BaseModel):
     """A stretch of consecutive decisions by one role."""
 
     role: RoleName

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
 from researchbot.agents.memory.lessons import ANY_SITE, open_memory
-from researchbot.agents.memory.models import STRATEGIES, Episode, Span
+from researchbot.agents.memory.models import STRATEGIES, Episode, Stint
 from researchbot.exporters import csv_text
 from researchbot.extraction.models import METHODS, SCORING_MODELS
 from researchbot.web.context import EpisodeStore, Limit, Offset, Paged, Shared
@@ -59,7 +59,7 @@ def read_timeline(
     episodes: EpisodeStore,
     after: Annotated[int, Query(ge=0, lt=2**62)] = 0,
     limit: Limit = 1_000,
-) -> list[Span]:
+) -> list[Stint]:
     episodes.get(episode_id)
     return episodes.timeline(episode_id, after=after, limit=limit)
 
