@@ -94,7 +94,7 @@ class Pairings:
                 "code: serial": looks["serial"] and not is_named,
                 "code: length": min(profile.length, 8) / 8,
                 "code: spaced": fmean(" " in cell.text for cell in column.few),
-                "code: with date": any(part.key.endswith("[date]") for part in column.parts),
+                "code: with date": any(part.profile.kind == "date" for part in column.walk()),
                 "code: linked": looks["linked"],
                 "code: first": column is self._first.get(profile.kind),
                 "wrong form": 1 - profile.share("code", "number"),
