@@ -1,5 +1,6 @@
 """Kinds of list page, read with no fields, with names and with an example."""
 
+import json
 import random
 
 import pytest
@@ -248,6 +249,14 @@ def test_a_doubtful_column_has_low_confidence_and_a_warning():
 )
 def test_a_short_result_says_so(html, warning):
     assert warning in " ".join(run(html, FIELDS, records="many").warnings)
+
+
+def test_a_longer_list_in_the_page_s_data_is_mentioned():
+    names = [name for name, _, _ in PLANTS] + [f"Willow {letter}" for letter in "abcdef"]
+    data = {"@type": "ItemList", "itemListElement": [{"name": name} for name in names]}
+    html = f"<script type=application/ld+json>{json.dumps(data)}</script>{KINDS['table']}"
+    (warning,) = run(html, FIELDS, records="many").warnings
+    assert "shows 6 rows, but its data has 12" in warning
 
 
 def test_rows_select_a_table_and_keep_its_headings():

@@ -7,6 +7,7 @@ from researchbot.extraction.lists.choosing import Choice
 from researchbot.extraction.lists.matching import Pick
 from researchbot.extraction.lists.model import PageList
 from researchbot.extraction.lists.ranking import ranked_listings
+from researchbot.extraction.lists.scripted import DATA
 from researchbot.extraction.models import Answer
 from researchbot.extraction.words import shorten
 from researchbot.text import plural
@@ -16,13 +17,19 @@ CLOSE = 2.0
 """Another list is worth a word when its log-odds are within this of the chosen one's."""
 
 
-def about_rows(document: Document, choice: Choice, empty: int, is_told: bool) -> Iterator[str]:
+def about_rows(document: Document, choice: Choice, empty: int, is_selected: bool) -> Iterator[str]:
     listing = choice.listing
     if empty:
         yield f"{empty:,} of the list's {plural(len(listing.rows), 'row')} had none of the fields"
     if listing.left_out:
         count = plural(listing.left_out, "row")
         yield f"left out {count} that the list hides or builds differently; `rows` can select them"
+    if not is_selected and (more := _rows_in_data(document, listing)):
+        shown = plural(len(listing.rows), "row")
+        yield f"the page shows {shown}, but its data has {more:,} of their kind"
+    is_told = is_selected or any(
+        pick.rule and pick.rule.origin != "observed" for pick in choice.picks.values()
+    )
     if not is_told and (other := _other_list(document, choice)):
         headed = f' headed "{shorten(", ".join(other.headings))}"' if other.headings else ""
         yield (
@@ -42,6 +49,22 @@ def _other_list(document: Document, choice: Choice) -> PageList | None:
         if not other.needs_names and len(other.rows) > 2 and (outside > 0.5 * len(spans)):
             return other
     return None
+
+
+def _rows_in_data(document: Document, listing: PageList) -> int:
+    """How many items a longer list in the page's data has, if it opens with the same records."""
+    longer = [
+        other
+        for _, other in ranked_listings(document)
+        if other.name == DATA != listing.name and len(other.rows) > 1.2 * len(listing.rows) + 2
+    ]
+    own = {cell.text for column in listing.columns for cell in column.filled[:10] if longer}
+    for other in longer:
+        for column in other.cut(range(3)):
+            texts = {cell.text for cell in column.filled}
+            if len(texts) == 3 and texts <= own and column.profile.kind == "words":
+                return len(other.rows)
+    return 0
 
 
 def _spans(listing: PageList) -> set[tuple[int, int]]:

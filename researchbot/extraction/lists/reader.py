@@ -85,11 +85,11 @@ def _read(document: Document, choice: Choice, wishes: list[Wish], options: Optio
         for link, *answers in zip(links, *columns.values(), strict=True)
     ]
     filled = [record for record in records if options.detail or _has_a_value(record)]
-    is_told = bool(options.rows) or any(pick.rule for pick in choice.picks.values())
+    about_list = about_rows(document, choice, len(records) - len(filled), bool(options.rows))
     return Extraction(
         records=filled if listing.method == "table" else _without_copies(filled, listing),
         layout=listing.name,
-        warnings=[*about_rows(document, choice, len(records) - len(filled), is_told), *warnings],
+        warnings=[*about_list, *warnings],
     )
 
 
