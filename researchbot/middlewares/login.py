@@ -36,7 +36,7 @@ class LoginMiddleware:
             raise FetchError("login", "signing in needs cookies, and COOKIES_ENABLED is off")
         request.meta["dont_cache"] = True
         visitor = downloader_of(self._spider.crawler).visitor_of(request)
-        request.meta["secrets"] = visitor.secrets
+        request.meta["secrets"] = visitor.secrets() | request.meta.get("secrets", set())
         ours = visitor.jars.is_own(request.url) and not request.meta.get("dont_sign_in")
         return visitor if ours else None
 
@@ -51,6 +51,7 @@ class LoginMiddleware:
         if visitor.is_sign_in_page(request.url):
             raise FetchError("scope", "it is the sign-in page")
         request.meta["jars"] = visitor.jars
+        request.meta["secrets"] |= visitor.secrets()
 
     async def process_response(self, request: Request, response: Response) -> Response:
         visitor = self._visitor(request)
@@ -59,9 +60,12 @@ class LoginMiddleware:
         if visitor.source.login and request.method != "POST":
             async with visitor.turn:
                 response = await self._repeat(visitor, request, response)
+            request.meta["secrets"] |= visitor.secrets()
             doubt = _doubt(visitor, request, response)
         if doubt != "signed out":
             return response
+        if visitor.may_be_sign_in_page(request.url):
+            raise FetchError("scope", "it is the sign-in page")
         if visitor.source.login:
             raise FetchError("signed-out", "the site asks to sign in, even just after we have")
         raise FetchError("signed-out", "the site asks to sign in; export cookies_file again")
@@ -96,7 +100,8 @@ def _doubt(visitor: Visitor, request: Request, response: Response) -> Doubt | No
     if target := redirect_target(response):
         if visitor.is_sign_in_page(target):
             return "signed out"
-        return likely if signs.leads_back(target, request.url) else None
+        is_suspect = visitor.may_be_sign_in_page(target) or signs.leads_back(target, request.url)
+        return likely if is_suspect else None
     if login and signs.sign_in_form(response, login.values) is not None:
         return "signed out"
     was_led_here = request.meta.get("redirect_urls") or getattr(

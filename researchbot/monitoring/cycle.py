@@ -1,6 +1,7 @@
 """`researchbot run`: check what is due, fetch what is new or changed, and tell the issues."""
 
 import asyncio
+import uuid
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -57,6 +58,7 @@ class CycleReport(MonitorReport):
 class Cycle:
     def __init__(self, runner: AsyncCrawlerRunner, max_pages: int) -> None:
         self._runner = runner
+        runner.settings.set("RUN_ID", uuid.uuid4().hex)  # Its spiders try a wrong password once.
         self._budget = max_pages
         self._stopped = False
         self._records: dict[str, Acquisition] = {}

@@ -20,6 +20,7 @@ from researchbot.network.addresses import Addresses
 from researchbot.network.clocks import FileClock, HostClock
 from researchbot.network.failures import FetchError, as_fetch_error
 from researchbot.network.hosts import Hosts
+from researchbot.network.sessions.refusals import Refusals, account_of
 from researchbot.network.sessions.visitor import Visitor
 from researchbot.protocols import Running, spider_of
 
@@ -40,6 +41,7 @@ class PoliteDownloader(Downloader):
         self.addresses = Addresses()
         self._spider = spider_of(crawler, Running)
         self._visitors: dict[str, Visitor] = {}
+        self._refusals: dict[str, Refusals] = {}
         self._connections = asyncio.Semaphore(self.total_concurrency or 1_000)
         crawler.signals.connect(self._close_handler, signals.spider_closed)
 
@@ -52,7 +54,11 @@ class PoliteDownloader(Downloader):
         """Return the cookies and the login of the request's source."""
         source = request.meta["source"]
         if source.source_hash not in self._visitors:
-            self._visitors[source.source_hash] = Visitor(self._spider, source)
+            refusals = None
+            if source.login:
+                own = Refusals(self._spider, source)
+                refusals = self._refusals.setdefault(account_of(source), own)
+            self._visitors[source.source_hash] = Visitor(self._spider, source, refusals)
         return self._visitors[source.source_hash]
 
     def _shared_clock(self) -> HostClock | None:

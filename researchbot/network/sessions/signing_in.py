@@ -10,49 +10,66 @@ from researchbot.network.sessions.refusals import Refusals
 from researchbot.network.sessions.signs import (
     input_names,
     password_forms,
-    password_name,
+    passwords_in,
     sign_in_form,
 )
 from researchbot.protocols import Running
 from researchbot.sources.model import Source
-from researchbot.urls import origin_of, url_key
+from researchbot.urls import WEB, origin_of, url_key
+
+_REFUSED = "the site refused the user name or password"
+_URL_ENCODED = "application/x-www-form-urlencoded"
 
 
 class SignIn:
     """Its cookies go in new `jars`, where late answers to the old session can't spoil them."""
 
-    def __init__(self, spider: Running, source: Source) -> None:
+    def __init__(self, spider: Running, source: Source, refusals: Refusals) -> None:
         assert source.login is not None
         self._spider, self._source = spider, source
         self._values = source.login_values()
-        self._refusals = Refusals(spider.archive, source.source_hash, self._values)
+        self._refusals = refusals
         self.jars = Jars(source)
         self.form_url = source.login.url or source.url
         """Where the form turned out to be."""
-        self.password = ""
+        self.passwords: list[str] = []
 
     async def run(self) -> None:
         """Raise FetchError unless it succeeds."""
+        async with self._refusals.turn:
+            if self._refusals.has_one_in_this_run():
+                raise self._fault(_REFUSED)
+            self._refusals.require_a_try()
+            if not await self._is_let_in(await self._send(await self._form())):
+                self._refusals.note()
+                raise self._fault(_REFUSED)
+            self._refusals.forget()
+
+    async def _send(self, form: Any) -> Response:
         from form2request import form2request
 
-        self._refusals.require_a_try()
-        form = await self._form()
-        self.password = self._values.get(password_name(form), "")
-        filled = form2request(form, self._values)
-        if filled.method != "POST":
-            raise self._fault("its form would put the password in a URL")
+        self.passwords = passwords_in(form, self._values)
+        if form.attrib.get("method", "").upper() != "POST":
+            raise self._fault("its form is not sent by POST; use cookies_file")
+        if not form.attrib.get("action"):
+            form.root.set("action", self.form_url)  # Whatever the page's <base> says.
+        # form2request can't write multipart, and servers read a form without files either way.
+        filled = form2request(form, self._values, method="POST", enctype=_URL_ENCODED)
+        if not filled.url.startswith(WEB):
+            raise self._fault("its form is sent by a script; use cookies_file")
         if not self.jars.is_own(filled.url):
             raise self._fault(f"its form goes to {origin_of(filled.url)}, another site")
         # Frameworks check these two against forged requests.
         headers = dict(filled.headers, Referer=self.form_url, Origin=origin_of(self.form_url))
-        answer = await self._fetch(filled.url, method="POST", headers=headers, body=filled.body)
-        if not self._is_refusal(answer) and url_key(answer.url) != url_key(self._source.url):
-            answer = await self._fetch(self._source.url)
-        if self._is_refusal(answer):
-            if self._spider.writes:
-                self._refusals.note()
-            raise self._fault("the site refused the user name or password")
-        self._refusals.forget()
+        return await self._fetch(filled.url, method="POST", headers=headers, body=filled.body)
+
+    async def _is_let_in(self, answer: Response) -> bool:
+        """The source's own page may be public, so the answer to the form counts too."""
+        is_error = answer.status >= 400 and not answer.meta.get("redirect_urls")
+        if is_error or self._is_refusal(answer) or not len(self.jars.own):
+            return False
+        is_home = url_key(answer.url) == url_key(self._source.url)
+        return is_home or not self._is_refusal(await self._fetch(self._source.url))
 
     async def _form(self) -> Any:
         page = await self._fetch(self.form_url)

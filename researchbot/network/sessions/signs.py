@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from typing import Any
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from scrapy.http import HtmlResponse, Response
 
@@ -19,6 +19,7 @@ _SIGN_OUT_URL = re.compile(
 )
 _SIGN_OUT_LABEL = re.compile(rf"\W*(?:{_SIGN_OUT})\W*(?:\(.*\))?", re.IGNORECASE)
 _PASSWORD = "input[translate(@type, 'PASWORD', 'pasword') = 'password']"
+_TYPED_IN = ".//input[not(@type = 'hidden' or @type = 'checkbox' or @type = 'submit')]"
 _SAYS_PASSWORD = re.compile(rb"password", re.IGNORECASE)
 
 
@@ -29,23 +30,38 @@ def signs_out(url: str, label: str = "") -> bool:
 
 def password_forms(response: Response) -> list[Any]:
     """Return the page's forms that ask for one password. With two, a form sets a new one."""
+    return [form for form in _with_passwords(response) if len(_password_names(form)) == 1]
+
+
+def _with_passwords(response: Response) -> list[Any]:
     if not (isinstance(response, HtmlResponse) and _SAYS_PASSWORD.search(response.body)):
         return []
-    return list(response.xpath(f"//form[count(.//{_PASSWORD}) = 1]"))
+    return list(response.xpath(f"//form[.//{_PASSWORD}]"))
 
 
 def input_names(form: Any) -> list[str]:
     return form.xpath(".//input/@name | .//select/@name | .//textarea/@name").getall()
 
 
-def password_name(form: Any) -> str:
-    return form.xpath(f".//{_PASSWORD}/@name").get("")
+def _password_names(form: Any) -> list[str]:
+    return [field.attrib.get("name", "") for field in form.xpath(f".//{_PASSWORD}")]
+
+
+def passwords_in(form: Any, values: dict[str, str]) -> list[str]:
+    return [values[name] for name in _password_names(form) if name in values]
 
 
 def sign_in_form(response: Response, names: Collection[str]) -> Any | None:
-    """Return the form that has a password and each of these inputs."""
-    forms = (form for form in password_forms(response) if set(names) <= set(input_names(form)))
-    return next(forms, None)
+    """Return the form that has each of these inputs, and asks for no other password.
+
+    A form to register often has them too, but more beside them.
+    """
+    forms = [
+        form
+        for form in _with_passwords(response)
+        if set(filter(None, _password_names(form))) <= set(names) <= set(input_names(form))
+    ]
+    return min(forms, key=lambda form: len(form.xpath(_TYPED_IN)), default=None)
 
 
 def is_at(url: str, page: str) -> bool:
@@ -54,6 +70,13 @@ def is_at(url: str, page: str) -> bool:
     same_path = one.path.rstrip("/") == other.path.rstrip("/")
     same_query = set(parse_qsl(other.query)) <= set(parse_qsl(one.query))
     return origin_of(url) == origin_of(page) and same_path and same_query
+
+
+def without_way_back(url: str) -> str:
+    """Return the URL less the parameters that say where to go next."""
+    parts = urlsplit(url)
+    kept = [(name, value) for name, value in parse_qsl(parts.query) if "/" not in value]
+    return parts._replace(query=urlencode(kept)).geturl()
 
 
 def leads_back(target: str, url: str) -> bool:

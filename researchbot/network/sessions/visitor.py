@@ -1,26 +1,30 @@
 """A source's standing with its site: its cookies, and whether it is signed in."""
 
 import asyncio
+import html
 import re
+from urllib.parse import quote, quote_plus, unquote
 
 from researchbot.network.failures import FetchError
 from researchbot.network.sessions.jars import Jars
+from researchbot.network.sessions.refusals import Refusals
 from researchbot.network.sessions.signing_in import SignIn
-from researchbot.network.sessions.signs import is_at
+from researchbot.network.sessions.signs import is_at, without_way_back
 from researchbot.protocols import Running
 from researchbot.sources.model import Source
 
 # A secret that could also be a word or a number of the page's own is left in it.
 _OPAQUE = re.compile(r"(?![^\W\d_]+$|\d+$).{8,}")
 _LEAST_COOKIE = 16
+_ADDRESS = re.compile(r"https?://.*|/[a-z0-9/_.-]*(?:\?.*)?|[\w.+@-]+\.[a-z]{2,6}")
+"""A cookie may hold the last page, a host or a mail address, which the page's links need."""
 
 
 class Visitor:
-    def __init__(self, spider: Running, source: Source) -> None:
-        self._spider, self.source = spider, source
+    def __init__(self, spider: Running, source: Source, refusals: Refusals | None) -> None:
+        self._spider, self.source, self._refusals = spider, source, refusals
         self.jars = Jars(source)
-        self.secrets: set[str] = set()
-        """The password and the session's cookies, should a page repeat them."""
+        self._passwords: set[str] = set()
         self.turn = asyncio.Lock()
         """Held while signing in, and while repeating a request after that."""
         self.is_signed_in = False
@@ -28,7 +32,6 @@ class Visitor:
         """How often in a row signing in again did not open the page."""
         self._failure: FetchError | None = None
         self._form_urls = {source.login.url} if source.login and source.login.url else set()
-        self._note_cookies()
 
     async def sign_in(self) -> None:
         """Hold `turn`. After one failure there is no other attempt in this run."""
@@ -42,18 +45,31 @@ class Visitor:
 
     async def _attempt(self) -> None:
         self.is_signed_in = False
-        attempt = SignIn(self._spider, self.source)
+        assert self._refusals is not None
+        attempt = SignIn(self._spider, self.source, self._refusals)
         await attempt.run()
         self.jars, self.is_signed_in = attempt.jars, True
-        if not any(is_at(attempt.form_url, known) for known in self._form_urls):
-            self._form_urls.add(attempt.form_url.partition("?")[0])
-        self.secrets.update(filter(_OPAQUE.fullmatch, [attempt.password]))
-        self._note_cookies()
+        self._form_urls.add(without_way_back(attempt.form_url))
+        self._passwords.update(filter(_OPAQUE.fullmatch, attempt.passwords))
 
-    def _note_cookies(self) -> None:
-        values = (cookie.value or "" for cookie in self.jars.own)
-        self.secrets.update(v for v in values if len(v) >= _LEAST_COOKIE and _OPAQUE.fullmatch(v))
+    def secrets(self) -> set[str]:
+        """Return the password and the cookies of the moment, as a page might repeat them."""
+        tokens = filter(_is_token, (cookie.value or "" for cookie in self.jars.own))
+        spellings = (str, html.escape, quote, quote_plus)
+        return {*tokens, *(spell(password) for password in self._passwords for spell in spellings)}
 
     def is_sign_in_page(self, url: str) -> bool:
-        """A form that stands in for the source's own page has no address of its own."""
+        bare = without_way_back(url)
+        return self.may_be_sign_in_page(url) and any(is_at(at, bare) for at in self._form_urls)
+
+    def may_be_sign_in_page(self, url: str) -> bool:
+        """More parameters can make another page of it, where one script serves the whole site.
+
+        A form that stands in for the source's own page has no address of its own.
+        """
         return any(is_at(url, at) and not is_at(self.source.url, at) for at in self._form_urls)
+
+
+def _is_token(value: str) -> bool:
+    is_opaque = len(value) >= _LEAST_COOKIE and _OPAQUE.fullmatch(value)
+    return bool(is_opaque) and not _ADDRESS.fullmatch(unquote(value))
