@@ -3,6 +3,7 @@
     python benchmarks/changes.py FOLDER [--explain]
 
 Each subfolder holds before.html.gz, after.html.gz and label.json with `url` and `changed`.
+A third of the sites is set aside by a hash of the name, and is never explained.
 The third reference method needs `pip install trafilatura`.
 """
 
@@ -13,11 +14,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
+from streams import is_set_aside
 
 from researchbot.changes import Comparison, compare
 from researchbot.changes.words import abridge, marked, word_diff
 from researchbot.reading import read_page
 from researchbot.reading.page import ReadOptions
+from researchbot.times import now
 
 
 def judge(before: bytes, after: bytes, url: str) -> Comparison:
@@ -25,7 +28,7 @@ def judge(before: bytes, after: bytes, url: str) -> Comparison:
     old, new = (
         read_page(body, headers, url, ReadOptions(), blocks=True) for body in (before, after)
     )
-    return compare(old, new)
+    return compare(old, new, fetched=(now(), now()))
 
 
 def visible_text(body: bytes) -> list[str]:
@@ -56,7 +59,7 @@ def main() -> None:
     if find_spec("trafilatura"):
         references["hash of trafilatura's text"] = trafilatura_text
     errors: dict[str, list[bool]] = {name: [] for name in ["researchbot", *references]}
-    labels = []
+    labels, set_aside = [], []
     for path in sorted(arguments.folder.glob("*/label.json")):
         label = json.loads(path.read_text(encoding="utf-8"))
         labels.append(label["changed"])
@@ -69,7 +72,9 @@ def main() -> None:
         for name, answer in {"researchbot": comparison.changed, **answers}.items():
             if answer != label["changed"]:
                 errors[name].append(answer)
-        if arguments.explain and comparison.changed != label["changed"]:
+        if is_set_aside(path.parent.name):
+            set_aside.append((label["changed"], comparison.changed))
+        elif arguments.explain and comparison.changed != label["changed"]:
             print(f"{path.parent.name}: {'false alarm' if comparison.changed else 'miss'}")
             explain(comparison)
 
@@ -77,6 +82,8 @@ def main() -> None:
     print("| Method | False alarms | Misses |\n|---|---|---|")
     for name, answers_given in errors.items():
         print(f"| {name} | {answers_given.count(True)} | {answers_given.count(False)} |")
+    alarms, misses = set_aside.count((False, True)), set_aside.count((True, False))
+    print(f"\nOn the {len(set_aside)} pairs set aside: {alarms} false alarms, {misses} misses")
 
 
 if __name__ == "__main__":

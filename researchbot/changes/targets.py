@@ -32,6 +32,7 @@ _OPAQUE = re.compile(r"(?=(?:\D{0,16}\d){3})(?=\d{0,200}\D)(?![a-z]{4,20}[-_ ])[
 _STAMPED_ASSET = re.compile(r"[0-9a-f]{8,64}$")
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/?#]*|/\(S\(\w{1,40}\)\)", re.I)
 _DESTINATION = re.compile(r"https?://[\w-]+[.:]|/[\w/]")
+_MASKED_ADDRESS = "/cdn-cgi/l/email-protection"
 _PLAIN = re.compile(r"\d{0,5}|[a-z_ -]{0,40}|[A-Z][a-z]{1,20}|[a-z]{2}[-_][A-Z]{2}")
 _PART = re.compile(r"[^/?&#=.]+")
 _SIGNED = re.compile(r"eyJ[\w%=-]{10,}(?:\.[\w-]+\.|--)[\w-]+")
@@ -39,12 +40,15 @@ _SIGNED = re.compile(r"eyJ[\w%=-]{10,}(?:\.[\w-]+\.|--)[\w-]+")
 
 def stable_target(url: str, depth: int = 2) -> str:
     """The URL without tracking, session, signature and cache-busting parts."""
+    if _MASKED_ADDRESS in url:
+        return _MASKED_ADDRESS  # The reader could not decode it.
     if url.startswith("mailto:"):
         return unquote(url)  # Some sites encode other letters each time, against harvesters.
     rest, _, fragment = url.partition("#")
     path, _, query = rest.partition("?")
     path = _SIGNED.sub(_claims, _PATH_SESSION.sub("", path))
     pairs = parse_qsl(query, keep_blank_values=True)
+    pairs = [pair for pair in pairs if not _PASSING_NAME.fullmatch(pair[0]) or not _passes(*pair)]
     onward = {name: found for name, value in pairs if depth and (found := _destination(value))}
     redirects = any(found.startswith("http") for found in onward.values())
     kept = [
@@ -92,7 +96,7 @@ def _destination(value: str) -> str:
     for text in (value, unquote(value), _unpacked(value)):
         if _DESTINATION.match(text) and text.isprintable():
             return text
-    return ""
+    return value if "?" in value else ""
 
 
 def _unpacked(value: str) -> str:

@@ -27,6 +27,8 @@ _DATE = re.compile(NUMERIC_DATE)
 _NUMBER = re.compile(
     rf"\d{{1,3}}(?:[ ']\d{{3}})+(?![\d.,]\d|\d)|\d+(?:[.,]\d+)*(?:[kKM](?!{LETTER}))?"
 )
+# Where the reader can't decode an address, the part that is left unmasked varies.
+_MASKED_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}(\[email\sprotected\])")
 _URL = re.compile(r"https?://[^\s?\"<>]{1,2000}\?[^\s\"<>]+")
 _TOKEN = re.compile(r"(?<![A-Za-z0-9_+=-])[A-Za-z0-9][A-Za-z0-9_+=-]{5,}")
 _HEX = re.compile(r"(?=.*\d)(?=.*[a-f])[0-9a-f-]+", re.IGNORECASE)
@@ -136,7 +138,8 @@ class Shape(NamedTuple):
 
 def plain(text: str) -> str:
     """The text without differences that a reader would not call differences."""
-    return unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).replace("…", "...")
+    text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).replace("…", "...")
+    return _MASKED_ADDRESS.sub(r"\1", text) if "protected]" in text else text
 
 
 def count_words(text: str) -> int:

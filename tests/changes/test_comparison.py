@@ -88,6 +88,7 @@ def test_a_changed_fact_is_reported(template, before, after):
         ("© 2019-{} Harbour Trust", 2030, 2031, "copyright year"),
         ('Get <a href="/help?app[on]={}+2031">help</a>', "Mon+Mar+03", "Tue+Mar+04", LINK),
         ('Now <a href="/in?next=%2Fa%3Fnonce%3D{}">sign in</a>', "a", "b", LINK),
+        ("Write to {}[email protected] today", "", "harb", "typography"),
         ("The harbour{}s rules", "'", "’", "typography"),
         ("Pay first.{}Moor later.", " ", "</p><p>", "layout"),
         ('See the <a href="/list?utm_source={}">list</a>.', "a", "b", LINK),

@@ -121,6 +121,8 @@ def test_their_lookalikes_are_reported(template, before, after):
         ("/out?u=https%3A%2F%2F{}.example%2F&h=AT0xk", "a", "b", "changed"),
         ("/join?back=https://a.example/&plan={}", "basic", "pro", "changed"),
         ("/files/{}/fees.pdf", "9f3a7c21", "07be44d9", "changed"),
+        ("/a?utm_source=https://{}.example/", "a", "b", "noise"),
+        ("/in?next=a.php%3Fnonce%3D{}", "a", "b", "noise"),
         ("mailto:{}", "%61sk@a.example", "a%73k@a.example", "noise"),
     ],
 )
