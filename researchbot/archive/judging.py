@@ -9,7 +9,7 @@ from researchbot.archive.notebook import WATCHED, Notebook
 from researchbot.changes import Comparison, Noise, Rules
 from researchbot.changes.comparison import Contrast
 from researchbot.changes.experience import Experience
-from researchbot.changes.lessons import Lesson
+from researchbot.changes.lessons import NoiseRule
 from researchbot.changes.sifting import Sifting, sift
 from researchbot.reading import Page, ReadOptions, UnreadableError, read_page
 from researchbot.sources.model import Source
@@ -56,14 +56,14 @@ class Judgement:
     missing: list[str] = field(default_factory=list)
     """The `keep` selectors that have stopped matching."""
     sifting: Sifting = field(default_factory=Sifting)
-    shared_lesson: Lesson | None = None
+    shared_lesson: NoiseRule | None = None
     """What other pages of the site showed the change to be."""
 
     @property
     def content_hash(self) -> str:
         return sha256(self.page.markdown.encode())
 
-    def overrule(self, lesson: Lesson) -> None:
+    def overrule(self, lesson: NoiseRule) -> None:
         """Take it from the site's other pages that this one has not changed."""
         self.changed, self.shared_lesson = False, lesson
         self.sifting.is_outage = lesson.kind == "outage"

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from researchbot.changes import Noise
 from researchbot.changes.experience import Experience
-from researchbot.changes.lessons import Lesson, digest
+from researchbot.changes.lessons import NoiseRule, digest
 from researchbot.errors import describe_invalid
 from researchbot.store.files import DamagedError, write_atomic
 from researchbot.store.folder import Archive
@@ -41,7 +41,7 @@ class Notebook:
     def __iter__(self) -> Iterator[Experience]:
         yield from filter(None, map(_read, sorted(self._folder.glob("*.json"))))
 
-    def lessons(self, *pages: str) -> tuple[Lesson, ...]:
+    def lessons(self, *pages: str) -> tuple[NoiseRule, ...]:
         return tuple(lesson for page in (*pages, SOURCE) for lesson in self.read(page).lessons)
 
     @contextmanager

@@ -6,8 +6,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
-from researchbot.changes.differences import Difference, judge_pair
-from researchbot.changes.entries import ENTRY_DATE, Entry, entries_of
+from researchbot.changes.differences import Discrepancy, judge_pair
+from researchbot.changes.entries import ENTRY_DATE, BlockEntry, entries_of
 from researchbot.changes.forms import restated
 from researchbot.changes.model import Comparison, Noise, Passage, Rules, Verdict
 from researchbot.changes.pairing import line_up, moved, paired
@@ -37,12 +37,12 @@ class Contrast:
     def __init__(self, before: Page, after: Page, rules: Rules, fetched: Fetched) -> None:
         self.before, self.after, self.rules = before, after, rules
         self.moment = fetched[1] or now()
-        self.differences: list[Difference] = []
-        self.moved: list[Entry] = []
+        self.differences: list[Discrepancy] = []
+        self.moved: list[BlockEntry] = []
         self.noise: list[Noise] = []
-        self.old: list[Entry] = []
-        self.new: list[Entry] = []
-        self._dismissed: set[Entry | None] = set()
+        self.old: list[BlockEntry] = []
+        self.new: list[BlockEntry] = []
+        self._dismissed: set[BlockEntry | None] = set()
         self._restatements = restated(before, after, rules)
         self.is_same = _wording(before) == _wording(after) and not self._restatements
         if not self.is_same:
@@ -56,16 +56,16 @@ class Contrast:
         found += [one for hunk in hunks for one in _judge_hunk(*hunk)]
         self.noise = [one for one in found if isinstance(one, Noise)]
         self.differences = sorted(
-            (one for one in found if isinstance(one, Difference)), key=_order(stayed)
+            (one for one in found if isinstance(one, Discrepancy)), key=_order(stayed)
         )
-        self.differences += [Difference(None, None, passage) for passage in self._restatements]
+        self.differences += [Discrepancy(None, None, passage) for passage in self._restatements]
         self.moved = moved(stayed + strays, is_json) if strays else []
         if any(noise.reason == ENTRY_DATE for noise in self.noise):
             self.dismiss_order(ENTRY_DATE)  # An entry that gets a new date goes to the top.
         if not (self.differences or self.moved or self.noise):
             self.noise = [Noise(reason="layout", after=entry.block.text) for _, entry in strays]
 
-    def dismiss(self, differences: list[Difference], reason: str) -> None:
+    def dismiss(self, differences: list[Discrepancy], reason: str) -> None:
         gone = set(differences)
         self.differences = [one for one in self.differences if one not in gone]
         # First, because of all noise this is the most worth a look.
@@ -116,11 +116,11 @@ def _wording(page: Page) -> list[tuple[str, object]]:
     return blocks + [(control.text, control.link) for control in page.controls]
 
 
-def _order(stayed: list[tuple[Entry, Entry]]) -> Callable[[Difference], int]:
+def _order(stayed: list[tuple[BlockEntry, BlockEntry]]) -> Callable[[Discrepancy], int]:
     """Differences are sorted by how many of the blocks that stayed come before them."""
     olds, news = [old.position for old, _ in stayed], [new.position for _, new in stayed]
 
-    def blocks_before(difference: Difference) -> int:
+    def blocks_before(difference: Discrepancy) -> int:
         if difference.new:
             return bisect_right(news, difference.new.position)
         return bisect_right(olds, difference.sides[0].position)
@@ -128,7 +128,9 @@ def _order(stayed: list[tuple[Entry, Entry]]) -> Callable[[Difference], int]:
     return blocks_before
 
 
-def _judge_hunk(removed: list[Entry], added: list[Entry]) -> Iterator[Difference | Noise | None]:
+def _judge_hunk(
+    removed: list[BlockEntry], added: list[BlockEntry]
+) -> Iterator[Discrepancy | Noise | None]:
     if removed and added and _run_together(removed) == _run_together(added):
         yield _layout(removed, added)
         return
@@ -139,12 +141,12 @@ def _judge_hunk(removed: list[Entry], added: list[Entry]) -> Iterator[Difference
             yield judge_pair(old, new)
 
 
-def _layout(removed: list[Entry], added: list[Entry]) -> Noise:
+def _layout(removed: list[BlockEntry], added: list[BlockEntry]) -> Noise:
     before, after = (" ".join(one.block.text for one in side) for side in (removed, added))
     return Noise(reason="layout", before=before, after=after)
 
 
-def _run_together(entries: list[Entry]) -> tuple[str, list[str]]:
+def _run_together(entries: list[BlockEntry]) -> tuple[str, list[str]]:
     """The text and links of some blocks, whatever the breaks and spaces. In code these matter."""
     text = " ".join(entry.text for entry in entries)
     if not all(entry.block.tag == "pre" for entry in entries):

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 from researchbot.changes import hints
 from researchbot.changes.comparison import Contrast
-from researchbot.changes.differences import Difference
-from researchbot.changes.entries import Entry
-from researchbot.changes.lessons import REASONS, Lesson, digest
+from researchbot.changes.differences import Discrepancy
+from researchbot.changes.entries import BlockEntry
+from researchbot.changes.lessons import REASONS, NoiseRule, digest
 from researchbot.changes.values import count_words
 
 MANY = 3
@@ -40,11 +40,11 @@ class Imprint:
         """Whether other pages could show the change to be none."""
         return self.replaced or self.is_all_outer
 
-    def lesson(self, others: Collection["Imprint"], moment: datetime) -> Lesson | None:
+    def lesson(self, others: Collection["Imprint"], moment: datetime) -> NoiseRule | None:
         """What the changes of other pages show this one to be, if not a change."""
         stand_ins = {one.before for one in others if one.replaced and one.after == self.after}
         sharers = {one.before for one in others if self.outer <= one.outer}
-        lesson = partial(Lesson, origin="many pages", example=self.example, learned_at=moment)
+        lesson = partial(NoiseRule, origin="many pages", example=self.example, learned_at=moment)
         # Pages are told apart by what they said before, since one page can have many URLs.
         if self.replaced and len(stand_ins | {self.before}) >= MANY:
             return lesson(kind="outage", forms=(self.after,))
@@ -94,20 +94,20 @@ def stand_in(contrast: Contrast) -> Literal["surely", "maybe"] | None:
     return "maybe" if has_shrunk else None
 
 
-def _is_outer(difference: Difference) -> bool:
+def _is_outer(difference: Discrepancy) -> bool:
     sides = difference.sides
     return bool(sides) and not (any(entry.is_own for entry in sides) or difference.alters_an_offer)
 
 
-def _content(entries: list[Entry]) -> list[Entry]:
+def _content(entries: list[BlockEntry]) -> list[BlockEntry]:
     return [entry for entry in entries if not entry.outside and entry.is_own] or entries
 
 
-def _words(entries: list[Entry]) -> int:
+def _words(entries: list[BlockEntry]) -> int:
     return sum(count_words(entry.text) for entry in _content(entries))
 
 
-def _content_digest(entries: list[Entry], url: str) -> str:
+def _content_digest(entries: list[BlockEntry], url: str) -> str:
     """A maintenance page may repeat the address that was asked for, and give a reference."""
     path = urlsplit(url).path
     texts = []
@@ -125,6 +125,6 @@ def _is_replaced(contrast: Contrast) -> bool:
     return kept < MAX_KEPT_SHARE * sum(len(entry.text) for entry in old)
 
 
-def _is_mostly_in(entry: Entry, words: set[str]) -> bool:
+def _is_mostly_in(entry: BlockEntry, words: set[str]) -> bool:
     own = entry.shape.skeleton.split()
     return sum(word in words for word in own) * 2 > len(own)

@@ -3,31 +3,31 @@
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from researchbot.changes.entries import IGNORED, Entry
-from researchbot.changes.lessons import Lesson
+from researchbot.changes.entries import IGNORED, BlockEntry
+from researchbot.changes.lessons import NoiseRule
 from researchbot.changes.model import Noise, Passage
-from researchbot.changes.ticking import Spot, why_noise
+from researchbot.changes.ticking import PlacedValue, why_noise
 from researchbot.changes.values import count_words
 
 MAX_COLUMNS_NAMED = 6
 
 
 @dataclass(eq=False)
-class Difference:
+class Discrepancy:
     """A side on which the block is absent is None. With neither, no block shows the difference."""
 
-    old: Entry | None
-    new: Entry | None
+    old: BlockEntry | None
+    new: BlockEntry | None
     passage: Passage
     reworded: bool = True
     """If not, all that differs is in the next two."""
-    moves: list[tuple[Spot, Spot]] = field(default_factory=list)
+    moves: list[tuple[PlacedValue, PlacedValue]] = field(default_factory=list)
     """Values that differ, for no reason known so far."""
     relinks: list[tuple[str, str]] = field(default_factory=list)
     """Likewise, link targets that keep their pattern."""
 
     @property
-    def sides(self) -> list[Entry]:
+    def sides(self) -> list[BlockEntry]:
         return [entry for entry in (self.old, self.new) if entry]
 
     @property
@@ -47,12 +47,12 @@ class Difference:
         return Noise(reason=reason, before=passage.before, after=passage.after)
 
 
-def judge_pair(old: Entry | None, new: Entry | None) -> Difference | Noise | None:
+def judge_pair(old: BlockEntry | None, new: BlockEntry | None) -> Discrepancy | Noise | None:
     """None if the two are the same."""
     if old and new and (old.block.text, old.block.links) == (new.block.text, new.block.links):
         return None
     sides = [entry for entry in (old, new) if entry]
-    difference = Difference(old, new, _passage(old, new))
+    difference = Discrepancy(old, new, _passage(old, new))
     if all(entry.outside or not entry.text for entry in sides):
         reason = sides[-1].dismissal or "layout"
     elif lesson := _covers_the_wording(sides):
@@ -72,7 +72,7 @@ def judge_pair(old: Entry | None, new: Entry | None) -> Difference | Noise | Non
     return difference.as_noise(reason)
 
 
-def _covers_the_wording(sides: list[Entry]) -> Lesson | None:
+def _covers_the_wording(sides: list[BlockEntry]) -> NoiseRule | None:
     found = [entry.blanked for entry in sides if entry.blanked]
     if len(found) < len(sides) or len({rest for _, rest in found}) > 1:
         return None
@@ -82,7 +82,7 @@ def _covers_the_wording(sides: list[Entry]) -> Lesson | None:
     return None if len(sides) == 1 and (says_more or lesson.place) else lesson
 
 
-def _explain(difference: Difference, old: Entry, new: Entry) -> str:
+def _explain(difference: Discrepancy, old: BlockEntry, new: BlockEntry) -> str:
     """Give the reasons if they cover all that differs. Otherwise note what is left."""
     if old.text != new.text and old.shape.skeleton != new.shape.skeleton:
         return ""
@@ -112,7 +112,7 @@ def _explain(difference: Difference, old: Entry, new: Entry) -> str:
     return ", ".join(dict.fromkeys(reasons)) or otherwise
 
 
-def _taught(before: Spot, after: Spot, entry: Entry) -> str | None:
+def _taught(before: PlacedValue, after: PlacedValue, entry: BlockEntry) -> str | None:
     lesson = entry.taught.get(after.index)
     if lesson is None or not lesson.fits(before.value.whole, after.value.whole):
         return None
@@ -120,7 +120,7 @@ def _taught(before: Spot, after: Spot, entry: Entry) -> str | None:
     return None if is_unasked and after.holder == "chosen" and after.value.whole else lesson.reason
 
 
-def _passage(old: Entry | None, new: Entry | None) -> Passage:
+def _passage(old: BlockEntry | None, new: BlockEntry | None) -> Passage:
     was, now = (entry.targets if entry else {} for entry in (old, new))
     latest = new or old
     assert latest is not None
@@ -135,7 +135,7 @@ def _passage(old: Entry | None, new: Entry | None) -> Passage:
     )
 
 
-def _place(old: Entry | None, new: Entry | None) -> str:
+def _place(old: BlockEntry | None, new: BlockEntry | None) -> str:
     """The sheet and row of a table's row, and the columns in which it differs."""
     block = next(entry.block for entry in (new, old) if entry)
     if not block.row:

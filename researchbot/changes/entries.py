@@ -8,10 +8,10 @@ from functools import cached_property
 
 from researchbot.changes import hints
 from researchbot.changes.layout import own_content
-from researchbot.changes.lessons import Lesson, digest
+from researchbot.changes.lessons import NoiseRule, digest
 from researchbot.changes.model import Rules
 from researchbot.changes.targets import link_pattern, stable_target
-from researchbot.changes.ticking import Spot
+from researchbot.changes.ticking import PlacedValue
 from researchbot.changes.values import MASK, Shape, plain, shape_of
 from researchbot.changes.zones import HEADINGS, control_zones, zones
 from researchbot.reading.page import GAUGE, Block, Page
@@ -25,7 +25,7 @@ LONG = 400
 
 
 @dataclass(eq=False)
-class Entry:
+class BlockEntry:
     block: Block
     text: str
     """The block's text, plain and less what `ignore` patterns match."""
@@ -33,17 +33,17 @@ class Entry:
     outside: str | None
     """Why a difference in it is noise, whatever the difference."""
     holder: str
-    """As for a Spot."""
+    """As for a PlacedValue."""
     seen: datetime | None
-    lessons: tuple[Lesson, ...]
+    lessons: tuple[NoiseRule, ...]
     targets: dict[str, str] = field(default_factory=dict)
     """Each stable link target, with the link as written."""
     ignored: list[str] = field(default_factory=list)
     is_own: bool = True
     """Whether it lies in the page's own content, and not in the frame around that."""
     position: int = 0
-    previous: "Entry | None" = None
-    following: "Entry | None" = None
+    previous: "BlockEntry | None" = None
+    following: "BlockEntry | None" = None
     has_own_context: bool = False
 
     @cached_property
@@ -53,11 +53,14 @@ class Entry:
         return shape_of(self.text)
 
     @cached_property
-    def spots(self) -> list[Spot]:
-        return [Spot(self.shape, i, self.seen, self.holder) for i in range(len(self.shape.values))]
+    def spots(self) -> list[PlacedValue]:
+        return [
+            PlacedValue(self.shape, i, self.seen, self.holder)
+            for i in range(len(self.shape.values))
+        ]
 
     @cached_property
-    def taught(self) -> dict[int, Lesson]:
+    def taught(self) -> dict[int, NoiseRule]:
         """The values that a lesson covers."""
         return {
             index: lesson
@@ -66,7 +69,7 @@ class Entry:
         }
 
     @cached_property
-    def blanked(self) -> tuple[Lesson, str] | None:
+    def blanked(self) -> tuple[NoiseRule, str] | None:
         """A lesson that covers some of its wording, and the rest of the text."""
         for lesson in self.lessons:
             if lesson.kind == "wording" and (rest := lesson.blank(self.shape, self.place)):
@@ -123,23 +126,23 @@ class Entry:
         return prices + ([self.text] if is_control else hints.STOCK.findall(self.text))
 
 
-def _outline(entry: Entry | None) -> str:
+def _outline(entry: BlockEntry | None) -> str:
     return entry.shape.skeleton if entry else ""
 
 
-def entries_of(page: Page, other: Page, rules: Rules, seen: datetime | None) -> list[Entry]:
+def entries_of(page: Page, other: Page, rules: Rules, seen: datetime | None) -> list[BlockEntry]:
     """`other` is the reading that it will be held against."""
     patterns = [re.compile(pattern) for pattern in rules.ignore]
     outside, own = zones(page.blocks, chosen=rules.chosen_content), own_content(page.blocks)
     contexts = Counter(block.context for block in page.blocks)
     is_pinpointed = rules.selected and sum(block.main for block in page.blocks) <= 2
-    entries: list[Entry] = []
+    entries: list[BlockEntry] = []
 
-    def add(block: Block, section: str, zone: str | None) -> Entry:
+    def add(block: Block, section: str, zone: str | None) -> BlockEntry:
         text, ignored = _without(patterns, block.text)
         text = plain(text) if block.tag == "pre" else " ".join(plain(text).split())
         holder = "chosen" if is_pinpointed else _holder(block, page)
-        entry = Entry(block, text, section, zone, holder, seen, rules.lessons)
+        entry = BlockEntry(block, text, section, zone, holder, seen, rules.lessons)
         links = block.links if text else ()
         entry.targets = {stable_target(_without(patterns, link)[0]): link for link in links}
         entry.ignored = ignored + [link for link in links if any(p.search(link) for p in patterns)]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from researchbot.changes.comparison import Contrast
-from researchbot.changes.differences import Difference
-from researchbot.changes.entries import Entry
-from researchbot.changes.lessons import Lesson, pattern_of
+from researchbot.changes.differences import Discrepancy
+from researchbot.changes.entries import BlockEntry
+from researchbot.changes.lessons import NoiseRule, pattern_of
 from researchbot.changes.targets import stable_target
 from researchbot.changes.values import MASK, count_words, plain, shape_of
 
@@ -13,7 +13,9 @@ FRAME = 40
 """How many characters on each side of some wording identify it."""
 
 
-def lessons_by_example(text: str, entries: list[Entry], last: Contrast | None) -> list[Lesson]:
+def lessons_by_example(
+    text: str, entries: list[BlockEntry], last: Contrast | None
+) -> list[NoiseRule]:
     """Nothing if the text is not on the page. `last` is the page's last change.
 
     If that change was in the text, it shows what varies. Otherwise the text's numbers, dates and
@@ -31,15 +33,15 @@ def lessons_by_example(text: str, entries: list[Entry], last: Contrast | None) -
     return lessons_by_example(label + ":", entries, last) if rest else []
 
 
-def _lesson(example: str, kind: str, **parts: object) -> Lesson:
-    return Lesson.model_validate({"kind": kind, "origin": "example", "example": example} | parts)
+def _lesson(example: str, kind: str, **parts: object) -> NoiseRule:
+    return NoiseRule.model_validate({"kind": kind, "origin": "example", "example": example} | parts)
 
 
-def _mentions(difference: Difference, example: str) -> bool:
+def _mentions(difference: Discrepancy, example: str) -> bool:
     return any(_span(entry, example) or _link(entry, example) for entry in difference.sides)
 
 
-def _span(entry: Entry, example: str) -> tuple[int, int] | None:
+def _span(entry: BlockEntry, example: str) -> tuple[int, int] | None:
     """Where the example is in the block's skeleton. Its values need not be those of the block."""
     shape, skeleton = entry.shape, shape_of(example).skeleton
     if count_words(skeleton) and (start := shape.skeleton.lower().find(skeleton.lower())) >= 0:
@@ -55,12 +57,12 @@ def _span(entry: Entry, example: str) -> tuple[int, int] | None:
     return in_skeleton(start) - inside, in_skeleton(start + len(example))
 
 
-def _link(entry: Entry, example: str) -> str | None:
+def _link(entry: BlockEntry, example: str) -> str | None:
     target = stable_target(example) if "://" in example else None
     return target if target in entry.targets else None
 
 
-def _as_it_changed(difference: Difference, example: str) -> Iterator[Lesson]:
+def _as_it_changed(difference: Discrepancy, example: str) -> Iterator[NoiseRule]:
     old, new = difference.old, difference.new
     if not (old and new):
         return
@@ -90,7 +92,7 @@ def _varying(before: str, after: str) -> tuple[int, int]:
     return start, end + (stops[0] if stops else len(rest))
 
 
-def _as_it_stands(entry: Entry, example: str) -> Iterator[Lesson]:
+def _as_it_stands(entry: BlockEntry, example: str) -> Iterator[NoiseRule]:
     if target := _link(entry, example):
         yield _lesson(example, "link", pattern=entry.link_pattern(target))
     if (span := _span(entry, example)) is None:
@@ -105,7 +107,7 @@ def _as_it_stands(entry: Entry, example: str) -> Iterator[Lesson]:
         yield _wording(entry, example, start, end)
 
 
-def _values(entry: Entry, example: str, indexes: list[int]) -> Lesson:
+def _values(entry: BlockEntry, example: str, indexes: list[int]) -> NoiseRule:
     """The pattern is the part of the block in which the values stand."""
     shape = entry.shape
     start, end = shape.segment(indexes[0])[0], shape.segment(indexes[-1])[1]
@@ -117,7 +119,7 @@ def _values(entry: Entry, example: str, indexes: list[int]) -> Lesson:
     return _lesson(example, "values", pattern=pattern_of(pattern), slots=slots, place=place)
 
 
-def _wording(entry: Entry, example: str, start: int, end: int) -> Lesson:
+def _wording(entry: BlockEntry, example: str, start: int, end: int) -> NoiseRule:
     skeleton = entry.shape.skeleton
     lead, tail = skeleton[:start][-FRAME:], skeleton[end:][:FRAME]
     tail = tail if count_words(tail) else ""

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from researchbot.changes.differences import Difference
-from researchbot.changes.lessons import Lesson, Origin, pattern_of
-from researchbot.changes.ticking import Spot
+from researchbot.changes.differences import Discrepancy
+from researchbot.changes.lessons import NoiseRule, Origin, pattern_of
+from researchbot.changes.ticking import PlacedValue
 from researchbot.changes.values import count_words
 
 SMALL = 100
@@ -28,7 +28,7 @@ class Experience(BaseModel):
     """What one page has taught so far."""
 
     url: str = ""
-    lessons: list[Lesson] = []
+    lessons: list[NoiseRule] = []
     undone: list[str] = []
     """The ids of lessons that a person took back. They are not learned again."""
     streaks: dict[str, list[int]] = {}
@@ -43,7 +43,7 @@ class Experience(BaseModel):
     reported: str = ""
     """The last change that was let through. After a kill it is found again, and counts once."""
 
-    def learn(self, lesson: Lesson) -> bool:
+    def learn(self, lesson: NoiseRule) -> bool:
         """False if it must not be learned."""
         if lesson.id in self.undone:
             return False
@@ -62,7 +62,7 @@ class Experience(BaseModel):
         self.crossed_at = moment
 
 
-def is_protected(difference: Difference, selected: bool) -> bool:
+def is_protected(difference: Discrepancy, selected: bool) -> bool:
     """History alone never silences a price, a table's cell or what `keep` selects."""
     if selected or not difference.sides or difference.alters_an_offer:
         return True
@@ -72,23 +72,23 @@ def is_protected(difference: Difference, selected: bool) -> bool:
 
 
 def lessons_from(
-    difference: Difference, origin: Origin, moment: datetime
-) -> Iterator[tuple[Lesson, int]]:
+    difference: Discrepancy, origin: Origin, moment: datetime
+) -> Iterator[tuple[NoiseRule, int]]:
     """A lesson for each thing that moved, with the way it went: 1, -1, or 2 for up by one."""
     entry = difference.new
     assert entry is not None
     known: dict[str, Any] = {"origin": origin, "example": difference.example, "learned_at": moment}
     for old, new in difference.moves:
         pattern = pattern_of(entry.shape.skeleton)
-        lesson = Lesson(kind="values", pattern=pattern, slots=(new.index,), **known)
+        lesson = NoiseRule(kind="values", pattern=pattern, slots=(new.index,), **known)
         if not count_words(pattern):
             lesson = lesson.model_copy(update={"place": entry.place})
         yield lesson, _way(old, new)
     for _, now in difference.relinks:
-        yield Lesson(kind="link", pattern=entry.link_pattern(now), **known), 1
+        yield NoiseRule(kind="link", pattern=entry.link_pattern(now), **known), 1
 
 
-def _way(old: Spot, new: Spot) -> int:
+def _way(old: PlacedValue, new: PlacedValue) -> int:
     before, after = old.value.whole, new.value.whole
     if before is None or after is None:
         return 1

@@ -3,9 +3,9 @@
 from datetime import datetime, timedelta
 
 from researchbot.changes.comparison import Contrast
-from researchbot.changes.entries import Entry
+from researchbot.changes.entries import BlockEntry
 from researchbot.changes.experience import Experience, Standing, is_protected
-from researchbot.changes.lessons import Lesson, digest
+from researchbot.changes.lessons import NoiseRule, digest
 
 QUIET_DAYS = 3
 QUIET_CHECKS = 10
@@ -38,7 +38,7 @@ def hold_against_forms(
     if is_settled or standing.checks > QUIET_CHECKS:
         return False
     example = contrast.differences[0].example if contrast.differences else contrast.moved[0].text
-    lesson = Lesson(kind="forms", origin="back and forth", example=example, learned_at=moment)
+    lesson = NoiseRule(kind="forms", origin="back and forth", example=example, learned_at=moment)
     if not experience.learn(lesson):
         return False
     experience.standing = standing
@@ -61,5 +61,5 @@ def _is_within(earlier: datetime, moment: datetime, age: timedelta) -> bool:
     return abs(moment - earlier) < age
 
 
-def _order(entries: list[Entry]) -> str:
+def _order(entries: list[BlockEntry]) -> str:
     return digest([entry.key for entry in entries if not entry.dismissal])

@@ -5,7 +5,7 @@ from collections import Counter
 
 from researchbot.changes.model import Passage, Rules
 from researchbot.changes.targets import DOCUMENT, stable_target
-from researchbot.changes.ticking import Spot
+from researchbot.changes.ticking import PlacedValue
 from researchbot.changes.values import plain, shape_of
 from researchbot.changes.zones import content_pictures
 from researchbot.reading.page import Page, Picture
@@ -76,7 +76,7 @@ def _relabelled(before: Page, after: Page, rules: Rules) -> list[Passage]:
 
 def _meaning(picture: Picture) -> tuple[str, str]:
     shape = shape_of(plain(picture.text))
-    ticking = {i for i in range(len(shape.values)) if Spot(shape, i, None, "text").reason}
+    ticking = {i for i in range(len(shape.values)) if PlacedValue(shape, i, None, "text").reason}
     return shape.filled(ticking), stable_target(picture.link)
 
 

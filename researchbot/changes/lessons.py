@@ -29,7 +29,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-class Lesson(BaseModel):
+class NoiseRule(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     kind: Literal["values", "wording", "link", "forms", "furniture", "outage"]

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from researchbot.changes.lessons import Lesson
+from researchbot.changes.lessons import NoiseRule
 
 Verdict = Literal["unchanged", "noise", "reordered", "changed"]
 
@@ -22,7 +22,7 @@ class Rules(BaseModel):
     """The source picked its content itself, so the main-content line is not second-guessed."""
     selected: bool = False
     """It said what matters, by `keep` or `alert_when`, so history alone silences nothing."""
-    lessons: tuple[Lesson, ...] = ()
+    lessons: tuple[NoiseRule, ...] = ()
 
     @field_validator("ignore")
     @classmethod

@@ -5,20 +5,22 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 
 from researchbot.changes.alignment import align, gaps
-from researchbot.changes.entries import Entry
+from researchbot.changes.entries import BlockEntry
 
 LOOK_AHEAD = 12
 """How many added blocks a removed one is held against, in search of its edited form."""
 MIN_LIKENESS = 0.4
 
-Match = tuple[Entry, Entry]
-Hunk = tuple[list[Entry], list[Entry]]
-Pair = tuple[Entry | None, Entry | None]
+Match = tuple[BlockEntry, BlockEntry]
+Hunk = tuple[list[BlockEntry], list[BlockEntry]]
+Pair = tuple[BlockEntry | None, BlockEntry | None]
 
 _ELEMENT = re.compile(r"\[[^\]]{0,80}\]")
 
 
-def line_up(old: list[Entry], new: list[Entry]) -> tuple[list[Match], list[Match], list[Hunk]]:
+def line_up(
+    old: list[BlockEntry], new: list[BlockEntry]
+) -> tuple[list[Match], list[Match], list[Hunk]]:
     """The blocks that stayed, those that only changed place, and the stretches that differ."""
     aligned = align([entry.key for entry in old], [entry.key for entry in new])
     hunks = [
@@ -29,7 +31,7 @@ def line_up(old: list[Entry], new: list[Entry]) -> tuple[list[Match], list[Match
 
 
 def _take_strays(hunks: list[Hunk]) -> list[Match]:
-    waiting: dict[tuple[str, ...], deque[Entry]] = defaultdict(deque)
+    waiting: dict[tuple[str, ...], deque[BlockEntry]] = defaultdict(deque)
     for removed, _ in hunks:
         for entry in removed:
             waiting[entry.key].append(entry)
@@ -46,10 +48,10 @@ def _take_strays(hunks: list[Hunk]) -> list[Match]:
     return strays
 
 
-def moved(matches: list[Match], is_json: bool) -> list[Entry]:
+def moved(matches: list[Match], is_json: bool) -> list[BlockEntry]:
     """Content blocks whose order among the others changed."""
 
-    def place(entry: Entry) -> tuple[str, int]:
+    def place(entry: BlockEntry) -> tuple[str, int]:
         # The members of a JSON object have no order; only an array's elements do.
         path = _ELEMENT.sub("", entry.block.text).partition(": ")[0] if is_json else ""
         return path, entry.position
@@ -61,7 +63,7 @@ def moved(matches: list[Match], is_json: bool) -> list[Entry]:
     return [entry for index, entry in enumerate(now) if index not in stayed]
 
 
-def paired(removed: list[Entry], added: list[Entry]) -> Iterator[Pair]:
+def paired(removed: list[BlockEntry], added: list[BlockEntry]) -> Iterator[Pair]:
     """Each removed block with its edited form, if it has one; the rest alone; all in order."""
     is_in_step = len(removed) == len(added) and all(
         old.shape.skeleton == new.shape.skeleton for old, new in zip(removed, added, strict=True)

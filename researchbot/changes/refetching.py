@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from researchbot.changes.comparison import Contrast
-from researchbot.changes.differences import Difference
-from researchbot.changes.entries import Entry
+from researchbot.changes.differences import Discrepancy
+from researchbot.changes.entries import BlockEntry
 from researchbot.changes.experience import Experience, is_protected, lessons_from
-from researchbot.changes.lessons import REASONS, Lesson
+from researchbot.changes.lessons import REASONS, NoiseRule
 
 
 def hold_against_second_fetch(
@@ -47,13 +47,15 @@ def hold_against_second_fetch(
     return bool(unsure) or is_shuffled
 
 
-def _is_beyond_doubt(difference: Difference, lessons: list[Lesson], experience: Experience) -> bool:
+def _is_beyond_doubt(
+    difference: Discrepancy, lessons: list[NoiseRule], experience: Experience
+) -> bool:
     """Someone may have corrected a number between the two fetches, but not on two checks."""
     has_number = any(new.value.kind in ("number", "span") for _, new in difference.moves)
     return not has_number or all(lesson.id in experience.crossings for lesson in lessons)
 
 
-def _is_a_figure(difference: Difference, selected: bool) -> bool:
+def _is_a_figure(difference: Discrepancy, selected: bool) -> bool:
     """A live price, or a reading in a table, is news although it never holds still."""
     if not is_protected(difference, selected):
         return False
@@ -62,7 +64,7 @@ def _is_a_figure(difference: Difference, selected: bool) -> bool:
     return any(new.value.kind == "number" for _, new in difference.moves)
 
 
-def _is_wholly_restless(difference: Difference, echo: Difference) -> bool:
+def _is_wholly_restless(difference: Discrepancy, echo: Discrepancy) -> bool:
     """Whether the second fetch differs from the first wherever that did from the baseline."""
     if not (difference.reworded or echo.reworded):
         moved_again = {old.index for old, _ in echo.moves}
@@ -77,13 +79,13 @@ def _is_wholly_restless(difference: Difference, echo: Difference) -> bool:
     return not (first & second) - before and len(before - first - second) <= len(first - second)
 
 
-def _sentences(entry: Entry) -> set[str]:
+def _sentences(entry: BlockEntry) -> set[str]:
     return set(re.split(r"(?<=[.!?|·•]) |。", entry.steady))
 
 
 def _ticking_lessons(
-    difference: Difference, echo: Difference, moment: datetime
-) -> Iterator[Lesson]:
+    difference: Discrepancy, echo: Discrepancy, moment: datetime
+) -> Iterator[NoiseRule]:
     """Values that were different all three times are never waited for."""
     if difference.reworded or echo.reworded or not _is_wholly_restless(difference, echo):
         return

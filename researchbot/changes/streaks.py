@@ -4,11 +4,11 @@ from datetime import datetime
 
 from researchbot.changes import hints
 from researchbot.changes.comparison import Contrast
-from researchbot.changes.differences import Difference
+from researchbot.changes.differences import Discrepancy
 from researchbot.changes.experience import SMALL, Experience, is_protected, lessons_from
-from researchbot.changes.lessons import REASONS, Lesson
+from researchbot.changes.lessons import REASONS, NoiseRule
 from researchbot.changes.targets import DOCUMENT, differs_by_tokens
-from researchbot.changes.ticking import Spot, counts_down
+from researchbot.changes.ticking import PlacedValue, counts_down
 
 COUNTER_AFTER = 3
 """The check in a row on which a value that keeps moving becomes noise."""
@@ -38,14 +38,14 @@ def hold_against_streaks(contrast: Contrast, experience: Experience, moment: dat
     contrast.dismiss(dismissed, REASONS["check after check"])
 
 
-def _proven(lesson: Lesson, ways: list[int]) -> Lesson | None:
+def _proven(lesson: NoiseRule, ways: list[int]) -> NoiseRule | None:
     """A stock that runs down is no counter, nor is the number of an edition."""
     if len(ways) < COUNTER_AFTER or set(ways) in ({-1}, {2}):
         return None
     return lesson.model_copy(update={"rising": -1 not in ways})
 
 
-def _may_tick(difference: Difference, selected: bool) -> bool:
+def _may_tick(difference: Discrepancy, selected: bool) -> bool:
     if difference.reworded or is_protected(difference, selected):
         return False
     return all(_may_be_a_gauge(*move) for move in difference.moves) and all(
@@ -53,7 +53,7 @@ def _may_tick(difference: Difference, selected: bool) -> bool:
     )
 
 
-def _may_be_a_gauge(old: Spot, new: Spot) -> bool:
+def _may_be_a_gauge(old: PlacedValue, new: PlacedValue) -> bool:
     """Whether two values could be readings of one counter, clock or supply of tokens."""
     setting, kinds = new.setting, {old.value.kind, new.value.kind}
     if hints.TERMS.search(setting.text):
@@ -70,7 +70,7 @@ def _may_be_a_gauge(old: Spot, new: Spot) -> bool:
     return kinds <= {"age", "present"} or (kinds == {"span"} and counts_down(old.value, new.value))
 
 
-def _keeps_time(old: Spot, new: Spot) -> bool:
+def _keeps_time(old: PlacedValue, new: PlacedValue) -> bool:
     year = new.seen.year if new.seen else 2000
     steps = [(b - a).days for a in old.value.days(year) for b in new.value.days(year)]
     if not steps:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from researchbot.changes import hints
 from researchbot.changes.targets import stable_target
-from researchbot.changes.values import CLOCK, MASK, Setting, Shape, Value, count_words
+from researchbot.changes.values import CLOCK, MASK, Setting, Shape, TextValue, count_words
 
 LABEL_WORDS = 10
 """Among more words than this a value is part of a statement."""
@@ -26,7 +26,7 @@ _COPYRIGHT = re.compile(rf"(?:©|\(c\)|copyright) ?(?:{MASK} ?- ?)?$", re.IGNORE
 
 
 @dataclass
-class Spot:
+class PlacedValue:
     """A value where it stands, with when the page was fetched."""
 
     shape: Shape
@@ -36,7 +36,7 @@ class Spot:
     """What the block is: text, cell, code, json, gauge (named as a clock or counter) or chosen."""
 
     @property
-    def value(self) -> Value:
+    def value(self) -> TextValue:
         return self.shape.values[self.index]
 
     @cached_property
@@ -109,7 +109,7 @@ def _ends_with(lead: str, label: re.Pattern[str]) -> bool:
     return any(count_words(rest) <= 1 or _BY_WHOM.fullmatch(rest) for rest in rests)
 
 
-def _is_clock(spot: Spot) -> bool:
+def _is_clock(spot: PlacedValue) -> bool:
     value, (lead, tail, _) = spot.value, spot.setting
     if value.kind in ("number", "span"):
         if value.whole and spot.seen and len(value.text) in (10, 13):
@@ -139,7 +139,7 @@ def _is_clock(spot: Spot) -> bool:
     return not (words and is_scheduled)
 
 
-def _is_age(spot: Spot) -> bool:
+def _is_age(spot: PlacedValue) -> bool:
     value, (lead, tail, in_sentence) = spot.value, spot.setting
     if value.kind == "present":
         return bool(hints.UPDATED.search(lead + tail)) or not count_words(spot.shape.skeleton)
@@ -150,12 +150,12 @@ def _is_age(spot: Spot) -> bool:
     return count_words(tail) <= (1 if in_sentence else 4)
 
 
-def _is_countdown(spot: Spot) -> bool:
+def _is_countdown(spot: PlacedValue) -> bool:
     has_minutes = spot.value.kind == "span" and re.search(r"\d ?(?:h|min|s)", spot.value.text)
     return bool(has_minutes and hints.COUNTDOWN.search(spot.setting.text))
 
 
-def _is_token(spot: Spot) -> bool:
+def _is_token(spot: PlacedValue) -> bool:
     value, lead = spot.value, spot.setting.lead
     if hints.REQUEST.search(lead[-30:]) and not spot.is_price:
         is_name = re.search(r"[a-z]-?$", lead)  # A server such as web-02.
@@ -169,7 +169,7 @@ def _is_token(spot: Spot) -> bool:
     return is_label and not hints.IDENTIFIER.search(skeleton)
 
 
-def _is_counter(spot: Spot) -> bool:
+def _is_counter(spot: PlacedValue) -> bool:
     count, (lead, tail, in_sentence) = spot.value.whole, spot.setting
     if count is None or spot.holder in ("cell", "code", "chosen") or spot.is_price:
         return False
@@ -199,7 +199,7 @@ def _counts_readers(lead: str, tail: str) -> bool:
     )
 
 
-def _is_copyright_year(spot: Spot) -> bool:
+def _is_copyright_year(spot: PlacedValue) -> bool:
     lead = spot.shape.skeleton[: spot.shape.masks[spot.index]][-20:]
     return len(spot.value.text) == 4 and bool(_COPYRIGHT.search(lead))
 
@@ -214,7 +214,7 @@ _KINDS = (
 )
 
 
-def why_noise(old: Spot, new: Spot) -> str | None:
+def why_noise(old: PlacedValue, new: PlacedValue) -> str | None:
     """Why it means nothing that one value has taken another's place, if that is plain to see."""
     kinds = {old.value.kind, new.value.kind}
     if old.reason and new.reason:
@@ -233,7 +233,7 @@ def why_noise(old: Spot, new: Spot) -> str | None:
     return "time of the check" if _follows_the_check(old, new) else None
 
 
-def _belies(old: Spot, new: Spot) -> bool:
+def _belies(old: PlacedValue, new: PlacedValue) -> bool:
     """Whether a value has moved as its seeming kind does not."""
     before, after = old.value, new.value
     if before.kind == after.kind == "token":
@@ -251,12 +251,12 @@ def _belies(old: Spot, new: Spot) -> bool:
     return _is_faster_time(old, new)
 
 
-def counts_down(before: Value, after: Value) -> bool:
+def counts_down(before: TextValue, after: TextValue) -> bool:
     old, new = ([int(part) for part in re.findall(r"\d+", one.text)] for one in (before, after))
     return len(old) != len(new) or new < old
 
 
-def _is_faster_time(old: Spot, new: Spot) -> bool:
+def _is_faster_time(old: PlacedValue, new: PlacedValue) -> bool:
     """A record such as 02:03:59 falls by a little. A clock rises, or starts a new day."""
     if not (old.clock and new.clock) or new.clock[0] != new.value.text:
         return False
@@ -268,14 +268,14 @@ def _is_faster_time(old: Spot, new: Spot) -> bool:
     return 0 < before - after < 30 * 60
 
 
-def _is_rewritten(old: Spot, new: Spot) -> bool:
+def _is_rewritten(old: PlacedValue, new: PlacedValue) -> bool:
     """Such as "May 3, 2031" and "3 May 2031"."""
     before, after = (spot.value.days(2000) for spot in (old, new))
     is_dated = not (old.clock or new.clock) and old.value.month and new.value.month
     return bool(is_dated) and len(before) == 1 and before == after
 
 
-def _follows_the_check(old: Spot, new: Spot) -> bool:
+def _follows_the_check(old: PlacedValue, new: PlacedValue) -> bool:
     if not (old.seen and new.seen):
         return False
     if old.lag is not None and new.lag is not None:
@@ -294,12 +294,12 @@ def _follows_the_check(old: Spot, new: Spot) -> bool:
     return _are_close(after_by, 0) or (in_a_zone and keeps_pace)
 
 
-def _days(old: Spot, new: Spot) -> int:
+def _days(old: PlacedValue, new: PlacedValue) -> int:
     assert old.seen and new.seen
     return max((new.seen - old.seen).days, 0)
 
 
-def _ahead_by(spot: Spot) -> int:
+def _ahead_by(spot: PlacedValue) -> int:
     """By how many minutes a time of day is ahead of UTC at the fetch."""
     assert spot.seen
     return (spot.minutes - spot.seen.hour * 60 - spot.seen.minute) % DAY_MINUTES

@@ -38,7 +38,7 @@ _BREAK = re.compile(r"[|·•;()\n]|[.!?,。，](?: |$)|[。，]")
 _WORD = re.compile(rf"{WORD}|[{UNSPACED}]{{1,3}}")
 
 
-class Value(NamedTuple):
+class TextValue(NamedTuple):
     kind: str
     """number, token, url, moment, weekday, age ("a day ago"), present ("now") or span ("2 h")."""
     text: str
@@ -102,7 +102,7 @@ class Setting(NamedTuple):
 class Shape(NamedTuple):
     skeleton: str
     """The text with a mask for each value."""
-    values: tuple[Value, ...]
+    values: tuple[TextValue, ...]
     masks: tuple[int, ...]
     """Where each value's mask is."""
 
@@ -157,14 +157,14 @@ def is_opaque(text: str) -> bool:
 @lru_cache(maxsize=2**15)
 def shape_of(text: str) -> Shape:
     """The text must be plain."""
-    values: list[Value] = []
+    values: list[TextValue] = []
     for value in sorted(_candidates(text), key=lambda one: (one.start, -len(one.text))):
         if values and value.start < values[-1].end:
             continue
         if values and _are_one_moment(values[-1], value, text):
             first = values.pop()
             joined = text[first.start : value.end]
-            value = Value("moment", joined, first.start, first.month or value.month)
+            value = TextValue("moment", joined, first.start, first.month or value.month)
         values.append(value)
     parts, masks, done, length = [], [], 0, 0
     for value in values:
@@ -174,20 +174,20 @@ def shape_of(text: str) -> Shape:
     return Shape(MASK.join([*parts, text[done:]]), tuple(values), tuple(masks))
 
 
-def _candidates(text: str) -> Iterator[Value]:
+def _candidates(text: str) -> Iterator[TextValue]:
     """Of two that start together the longer is taken, or else the first."""
     for kind, match, language in time_phrases(text):
         month = language.months.get((match.groupdict().get("month") or "").lower(), 0)
         in_years = kind == "age" and bool(language.years.search(match[0]))
-        yield Value(kind, match[0], match.start(), month, in_years)
+        yield TextValue(kind, match[0], match.start(), month, in_years)
     for kind, pattern in (("moment", _DATE), ("moment", CLOCK), ("number", _NUMBER), ("url", _URL)):
-        yield from (Value(kind, match[0], match.start()) for match in pattern.finditer(text))
+        yield from (TextValue(kind, match[0], match.start()) for match in pattern.finditer(text))
     for match in _TOKEN.finditer(text):
         if is_opaque(match[0]) and not _DATE.match(match[0]):
-            yield Value("token", match[0], match.start())
+            yield TextValue("token", match[0], match.start())
 
 
-def _are_one_moment(first: Value, second: Value, text: str) -> bool:
+def _are_one_moment(first: TextValue, second: TextValue, text: str) -> bool:
     """A date and a time of day, in either order, with no more than "at" between them."""
     if not first.kind == second.kind == "moment":
         return False

@@ -11,7 +11,7 @@ from researchbot.archive.notebook import SOURCE, WATCHED, Dismissals, Notebook
 from researchbot.archive.registry import Registry
 from researchbot.changes.entries import entries_of
 from researchbot.changes.examples import lessons_by_example
-from researchbot.changes.lessons import Lesson
+from researchbot.changes.lessons import NoiseRule
 from researchbot.errors import UsageError
 from researchbot.sources.collection import Source, Sources
 from researchbot.store.files import DamagedError
@@ -97,7 +97,7 @@ def _named(known: list[KnownNoise], which: str) -> list[KnownNoise]:
     return exact or [one for one in known if text and text in one.example.lower()]
 
 
-def _known(lesson: Lesson, page: str, source: Source) -> KnownNoise:
+def _known(lesson: NoiseRule, page: str, source: Source) -> KnownNoise:
     return KnownNoise(
         id=lesson.id,
         reason=lesson.reason,
