@@ -9,13 +9,17 @@ from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
 from lxml import etree
+from w3lib.encoding import read_bom
 
 from researchbot.errors import ResearchbotError
+from researchbot.sources.spelling import decode_text
 from researchbot.times import as_utc
 from researchbot.urls import web_url
 
 MAX_SITEMAP_BYTES = 64 * 1024 * 1024
 
+_LONGEST_PREAMBLE = 4096
+_DECLARATION = re.compile(rb"<\?xml\s[^<>]*>")
 # After one bare "&", the parser's recovery drops every later entity too.
 _BARE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)", re.DOTALL
@@ -32,7 +36,11 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
     """Raise ResearchbotError for a body that is no sitemap."""
     if body.startswith(b"\x1f\x8b"):
         body = _unzip(body)
-    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if read_bom(body)[0]:  # It outranks what the declaration says.
+        body = _DECLARATION.sub(b"", decode_text(body).encode(), count=1)
+    if declared := _DECLARATION.search(body, 0, _LONGEST_PREAMBLE):
+        body = body[declared.start() :]  # A script may print its warnings first.
+    body = body.lstrip()
     if body.startswith(b"<"):
         body = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
         root = etree.fromstring(body, etree.XMLParser(recover=True, resolve_entities=False))
@@ -43,6 +51,8 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
     else:
         lines = body.decode(errors="replace").split()
         listed, others = [(line, "") for line in lines if line.startswith("http")], []
+        if lines and not listed:
+            raise ResearchbotError("it is neither XML nor a list of URLs")
     pages = [
         (page, _modified(day)) for link, day in listed if link and (page := web_url(url, link))
     ]
@@ -54,7 +64,9 @@ def _pages(root: etree._Element) -> Iterator[tuple[str, str]]:
     for node in root.iterchildren("{*}url"):
         yield _text(node, "loc"), _text(node, "lastmod")
     for node in root.iter("{*}item"):
-        yield _text(node, "link"), _text(node, "pubDate")
+        is_link = node.find("guid[@isPermaLink='false']") is None
+        guid = _text(node, "guid") if is_link else ""
+        yield _text(node, "link") or guid, _text(node, "pubDate")
     for node in root.iterchildren("{*}entry"):
         for link in node.iterchildren("{*}link"):
             if link.get("rel", "alternate") == "alternate":

@@ -1,17 +1,23 @@
 """Scrapy's HTTP cache, which the HTTPCACHE_* settings govern."""
 
+from pathlib import Path
 from typing import Any
 
 from scrapy import Spider
 from scrapy.downloadermiddlewares.httpcache import HttpCacheMiddleware
 from scrapy.http import Request, Response
+from scrapy.settings import Settings
+from scrapy.utils.conf import closest_scrapy_cfg
 
 from researchbot.network.captures import is_secret
 
 
 class CacheMiddleware(HttpCacheMiddleware):
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
+    def __init__(self, settings: Settings, stats: Any) -> None:
+        if not closest_scrapy_cfg():  # With SCRAPY_SETTINGS_MODULE, Scrapy would keep no cache.
+            folder = Path(".scrapy", settings["HTTPCACHE_DIR"]).absolute()
+            settings = Settings(settings.copy_to_dict() | {"HTTPCACHE_DIR": str(folder)})
+        super().__init__(settings, stats)
         self.storage = _CarefulStorage(self.storage)
 
 

@@ -58,6 +58,18 @@ async def test_the_cache_serves_a_second_crawl_and_an_extraction(
     assert second["versions"][0]["fetched_at"] <= first["versions"][0]["fetched_at"]
 
 
+async def test_the_cache_needs_no_scrapy_cfg(site, crawl, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SCRAPY_SETTINGS_MODULE", "researchbot.settings")
+    site.pages = {"/": Reply(page("Home"), headers={"Cache-Control": "max-age=600"})}
+    policy = "scrapy.extensions.httpcache.RFC2616Policy"
+    for _ in range(2):
+        assert not (
+            await crawl(site.url("/"), HTTPCACHE_ENABLED=1, HTTPCACHE_POLICY=policy)
+        ).failure
+    assert site.paths == ["/"]
+
+
 async def test_the_cache_keeps_no_secret_and_no_304(
     make_site, crawl, cli, cache, tmp_path, monkeypatch
 ):
