@@ -1,6 +1,7 @@
 """Signs a source in before its first request, and again when its session ends."""
 
 from typing import Literal, Self
+from urllib.parse import urlsplit
 
 from scrapy.crawler import Crawler
 from scrapy.http import Request, Response
@@ -9,11 +10,14 @@ from researchbot.middlewares.redirects import redirect_target
 from researchbot.network.downloader import downloader_of
 from researchbot.network.failures import FetchError
 from researchbot.network.sessions import signs
+from researchbot.network.sessions.jars import Jars
 from researchbot.network.sessions.visitor import Visitor
 from researchbot.protocols import Running, spider_of
+from researchbot.urls import url_key
 
 MAX_IN_VAIN = 3
 """After this many, we sign in again only if the source's own page asks for it too."""
+_PASSING_REDIRECTS = (302, 303, 307)
 
 Doubt = Literal["signed out", "perhaps"]
 
@@ -54,8 +58,11 @@ class LoginMiddleware:
         request.meta["secrets"] |= visitor.secrets()
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        visitor = self._visitor(request)
-        if visitor is None or not (doubt := _doubt(visitor, request, response)):
+        if (visitor := self._visitor(request)) is None:
+            return response
+        if visitor.source.login and response.status in _PASSING_REDIRECTS:
+            await self._examine_redirect(visitor, request, response)
+        if not (doubt := _doubt(visitor, request, response)):
             return response
         if visitor.source.login and request.method != "POST":
             async with visitor.turn:
@@ -70,24 +77,42 @@ class LoginMiddleware:
             raise FetchError("signed-out", "the site asks to sign in, even just after we have")
         raise FetchError("signed-out", "the site asks to sign in; export cookies_file again")
 
+    async def _examine_redirect(
+        self, visitor: Visitor, request: Request, response: Response
+    ) -> None:
+        """If the source's own page now leads there too, it is where strangers are sent."""
+        target, source = redirect_target(response), visitor.source
+        if not target or url_key(request.url) == url_key(source.url):
+            return
+        path = urlsplit(target).path
+        if path in visitor.usual_paths or _doubt(visitor, request, response):
+            return
+        # With the request's own cookies, as another may have signed in since.
+        home = self._spider.request(source.url, source)
+        answer = await self._fetch(request.meta["jars"], home)
+        if (other := redirect_target(answer)) and urlsplit(other).path == path:
+            visitor.note_sign_in_page(target)
+        else:
+            visitor.usual_paths.add(path)
+
     async def _repeat(self, visitor: Visitor, request: Request, response: Response) -> Response:
         """Other requests wait meanwhile, so that none of them can end the new session first."""
         if request.meta["jars"] is not visitor.jars:  # Another request has signed in since.
-            response = await self._fetch(visitor, request)
+            response = await self._fetch(visitor.jars, request)
             if not _doubt(visitor, request, response):
                 return response
         if visitor.in_vain >= MAX_IN_VAIN:
             home = self._spider.request(visitor.source.url, visitor.source)
-            if not _doubt(visitor, home, await self._fetch(visitor, home)):
+            if not _doubt(visitor, home, await self._fetch(visitor.jars, home)):
                 return response
         await visitor.sign_in()
-        response = await self._fetch(visitor, request)
+        response = await self._fetch(visitor.jars, request)
         visitor.in_vain = visitor.in_vain + 1 if _doubt(visitor, request, response) else 0
         return response
 
-    async def _fetch(self, visitor: Visitor, request: Request) -> Response:
+    async def _fetch(self, jars: Jars, request: Request) -> Response:
         """The answer takes the first one's place, and so is rendered or redirected only then."""
-        once = {"jars": visitor.jars, "dont_sign_in": True, "dont_redirect": True, "render": False}
+        once = {"jars": jars, "dont_sign_in": True, "dont_redirect": True, "render": False}
         response = await self._spider.fetch(request.replace(meta=request.meta | once))
         return response.replace(request=None)
 
@@ -108,6 +133,8 @@ def _doubt(visitor: Visitor, request: Request, response: Response) -> Doubt | No
         request.meta.get("entry"), "hops", 0
     )
     if not login and was_led_here and signs.password_forms(response):
+        return "signed out"
+    if not login and signs.is_bare_sign_in(response):
         return "signed out"
     if response.status == 401:
         return likely

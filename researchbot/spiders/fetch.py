@@ -11,7 +11,7 @@ from researchbot.network.captures import capture_of
 from researchbot.network.failures import FetchError
 from researchbot.runtime.spider import BaseSpider
 from researchbot.sources.collection import Source, Sources
-from researchbot.urls import typed_url
+from researchbot.urls import origin_of, typed_url
 
 
 class FetchArguments(BaseModel):
@@ -28,7 +28,7 @@ class FetchSpider(BaseSpider):
 
     async def run(self) -> AsyncIterator[Any]:
         url = self.args.url
-        source = Sources(self.archive).find(url) or Source(url=url)
+        source = self._source(url)
         request = self.request(url, source, render=self.args.render, meta={"pages_only": True})
         try:
             response = await self.fetch(request)
@@ -39,6 +39,14 @@ class FetchSpider(BaseSpider):
         self.capture = capture_of(response)
         return
         yield
+
+    def _source(self, url: str) -> Source:
+        """A registered source on the same origin lends its login, as it does to an extraction."""
+        sources = Sources(self.archive)
+        if own := sources.find(url):
+            return own
+        nearby = (one for one in sources.load()[0] if origin_of(one.url) == origin_of(url))
+        return next((one for one in nearby if one.signs_in), Source(url=url))
 
     def summary(self) -> list[str]:
         return []

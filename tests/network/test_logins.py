@@ -5,6 +5,7 @@ import json
 import pytest
 
 from researchbot.errors import UsageError
+from researchbot.spiders.fetch import FetchSpider
 from tests.support import stored
 from tests.support.members import PASSWORD, Members
 from tests.support.services import require_chromium
@@ -96,6 +97,10 @@ async def test_an_extraction_borrows_the_login(site, club, run_spider, tmp_path)
     feed = {str(tmp_path / "out.jsonl"): {"format": "jsonl"}}
     await run_spider("extract", url=site.url("/3"), fields="title", FEEDS=feed)
     assert json.loads((tmp_path / "out.jsonl").read_text())["title"] == "Room 3"
+
+
+async def test_convert_borrows_the_login(site, club, run_spider):
+    assert b"Room 3" in (await run_spider(FetchSpider, url=site.url("/3"))).capture.body
 
 
 async def test_a_rendered_page_loads_its_data_signed_in(site, club, crawl, archive):

@@ -85,6 +85,34 @@ async def test_one_script_may_serve_the_form_and_the_pages(site, club, visit, ar
     }
 
 
+@pytest.mark.parametrize("there", [redirect("/signin", 302), page("Time is up")])
+async def test_a_session_may_end_at_a_page_with_no_form(site, club, visit, archive, there):
+    def answer(hit):
+        reply = club.answer(hit)
+        is_turned_away = isinstance(reply, Reply) and "next=" in reply.headers.get("Location", "")
+        return redirect("/ended", 302) if is_turned_away else reply
+
+    def last_page_of_the_session(hit):
+        club.sessions.clear()
+        return page("Room")
+
+    site.pages |= {"*": answer, "/ended": there}
+    club.pages = {"/": page("Club", "/1", "/2", "/3"), "/1": last_page_of_the_session}
+    club.pages |= {"/2": page("Hall"), "/3": redirect("/2", 302)}
+    assert (await visit()).exit_code == 0
+    statuses = [entry["status"] for _, entry in sorted(stored.pages(archive).items())]
+    assert (statuses, club.attempts) == (["fetched", "fetched", "fetched", "redirected"], 2)
+
+
+@pytest.mark.parametrize("words", [5, 500])
+async def test_with_stale_cookies_only_a_bare_form_is_no_page(site, cli, crawl, tmp_path, words):
+    site.pages["/"] = page("Klub", text="ord " * words).replace("<ul>", members.FORM)
+    (tmp_path / "c.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\tstale")
+    cli("sources", "add", site.url("/"), "--cookies-file", tmp_path / "c.txt")
+    failure = (await crawl(site.url("/"))).failure
+    assert "export cookies_file again" in str(failure) if words == 5 else failure is None
+
+
 async def test_a_later_cookie_and_an_escaped_password_are_not_stored(club, visit, archive):
     token = "9f8e7d6c5b4a39281706f5e4"
     text = f"{token} {html.escape(PASSWORD)} {quote(PASSWORD)}"

@@ -33,6 +33,8 @@ class SignIn:
         self.form_url = source.login.url or source.url
         """Where the form turned out to be."""
         self.passwords: list[str] = []
+        self.way_home: list[str] = []
+        """The URLs that the source's own leads through, for someone who is signed in."""
 
     async def run(self) -> None:
         """Raise FetchError unless it succeeds."""
@@ -68,8 +70,10 @@ class SignIn:
         is_error = answer.status >= 400 and not answer.meta.get("redirect_urls")
         if is_error or self._is_refusal(answer) or not len(self.jars.own):
             return False
-        is_home = url_key(answer.url) == url_key(self._source.url)
-        return is_home or not self._is_refusal(await self._fetch(self._source.url))
+        if url_key(answer.url) != url_key(self._source.url):
+            answer = await self._fetch(self._source.url)
+        self.way_home = [*answer.meta.get("redirect_urls", ()), answer.url]
+        return not self._is_refusal(answer)
 
     async def _form(self) -> Any:
         page = await self._fetch(self.form_url)

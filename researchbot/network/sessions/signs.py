@@ -20,6 +20,7 @@ _SIGN_OUT_URL = re.compile(
 _SIGN_OUT_LABEL = re.compile(rf"\W*(?:{_SIGN_OUT})\W*(?:\(.*\))?", re.IGNORECASE)
 _PASSWORD = "input[translate(@type, 'PASWORD', 'pasword') = 'password']"
 _TYPED_IN = ".//input[not(@type = 'hidden' or @type = 'checkbox' or @type = 'submit')]"
+_BARE_WORDS = 60
 _SAYS_PASSWORD = re.compile(rb"password", re.IGNORECASE)
 
 
@@ -31,6 +32,14 @@ def signs_out(url: str, label: str = "") -> bool:
 def password_forms(response: Response) -> list[Any]:
     """Return the page's forms that ask for one password. With two, a form sets a new one."""
     return [form for form in _with_passwords(response) if len(_password_names(form)) == 1]
+
+
+def is_bare_sign_in(response: Response) -> bool:
+    """Tell whether the page asks for a name and a password, and has little else to say."""
+    if not any(len(form.xpath(_TYPED_IN)) == 2 for form in password_forms(response)):
+        return False
+    texts = response.xpath("//body//text()[not(ancestor::script | ancestor::style | ancestor::a)]")
+    return len("".join(texts.getall()).split()) <= _BARE_WORDS
 
 
 def _with_passwords(response: Response) -> list[Any]:

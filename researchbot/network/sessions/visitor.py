@@ -3,7 +3,7 @@
 import asyncio
 import html
 import re
-from urllib.parse import quote, quote_plus, unquote
+from urllib.parse import quote, quote_plus, unquote, urlsplit
 
 from researchbot.network.failures import FetchError
 from researchbot.network.sessions.jars import Jars
@@ -30,6 +30,8 @@ class Visitor:
         self.is_signed_in = False
         self.in_vain = 0
         """How often in a row signing in again did not open the page."""
+        self.usual_paths: set[str] = set()
+        """Where redirects lead while the session lasts."""
         self._failure: FetchError | None = None
         self._form_urls = {source.login.url} if source.login and source.login.url else set()
 
@@ -49,8 +51,12 @@ class Visitor:
         attempt = SignIn(self._spider, self.source, self._refusals)
         await attempt.run()
         self.jars, self.is_signed_in = attempt.jars, True
-        self._form_urls.add(without_way_back(attempt.form_url))
+        self.note_sign_in_page(attempt.form_url)
+        self.usual_paths.update(urlsplit(url).path for url in attempt.way_home)
         self._passwords.update(filter(_OPAQUE.fullmatch, attempt.passwords))
+
+    def note_sign_in_page(self, url: str) -> None:
+        self._form_urls.add(without_way_back(url))
 
     def secrets(self) -> set[str]:
         """Return the password and the cookies of the moment, as a page might repeat them."""
