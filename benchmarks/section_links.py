@@ -19,6 +19,7 @@ import lxml.html
 from cmarkgfm.cmark import Options
 
 from benchmarks.harness import DOCS, nginx, researchbot
+from researchbot.urls import url_key
 
 SITES = DOCS | {"django": Path("/usr/share/doc/python-django-doc/html")}
 
@@ -29,7 +30,7 @@ def rendered(markdown: str) -> lxml.html.HtmlElement:
 
 
 def check(tree: Path, stored: dict[str, str]) -> Counter[str]:
-    """`stored` is each page's Markdown in the archive, by its URL."""
+    """`stored` is each page's Markdown in the archive, by its URL's key."""
     urls = json.loads((tree / ".researchbot-export.json").read_text())
     anchors, links, counts = {}, [], Counter[str]()
     for file in tree.rglob("*.md"):
@@ -64,7 +65,7 @@ def main(site: str, data: str | None = None) -> None:
                 subprocess.run([*crawl, "--exclude", "*/_sources/*"], check=True)
         subprocess.run(researchbot("export", "-o", tree, *archive), check=True)
         lines = subprocess.check_output(researchbot("export", *archive)).splitlines()
-        stored = {page["url"]: page["markdown"] for page in map(json.loads, lines)}
+        stored = {url_key(page["url"]): page["markdown"] for page in map(json.loads, lines)}
         print(site, dict(check(tree, stored)))
 
 

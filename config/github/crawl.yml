@@ -51,6 +51,7 @@ jobs:
           SCOPE: ${{ inputs.scope }}
           PAGES: ${{ inputs.max_pages_per_run }}
           RESTART: ${{ inputs.force_restart }}
+          RESEARCHBOT_TSA: ${{ secrets.RESEARCHBOT_TSA }}
         run: |
           options=("--max-pages-per-run=$PAGES")
           [ "$SCOPE" = 'as before' ] || options+=("--scope=$SCOPE")

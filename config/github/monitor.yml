@@ -50,6 +50,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           # For alerts as well as issues, keep Apprise URLs in a repository secret of this name.
           RESEARCHBOT_NOTIFY: ${{ secrets.RESEARCHBOT_NOTIFY }}
+          RESEARCHBOT_TSA: ${{ secrets.RESEARCHBOT_TSA }}
         run: |
           command=(monitor "--mode=$MODE")
           [ "$ACQUIRE" != true ] || command=(run)

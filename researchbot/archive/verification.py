@@ -75,25 +75,19 @@ def _backdated(archive: Archive, index: sqlite3.Connection, only: str | None) ->
 
     A date a little before the registry's is no fault: a killed run may have stored the folder.
     """
-    starts = (
-        "SELECT source, min(at) FROM sightings WHERE :only IS NULL OR source = :only GROUP BY 1"
-    )
-    for source_hash, first in index.execute(starts, {"only": only}).fetchall():
+    histories, versions, starts = Histories(archive, index), Versions(archive), {}
+    firsts = index.execute("SELECT source, min(at) FROM sightings GROUP BY source").fetchall()
+    for source_hash, first in firsts:
         with suppress(ResearchbotError):
-            added = Histories(archive, index).source(source_hash).added_at
             state = StateFiles(archive, source_hash).read()
-            started = state.started_at if state else None
-            known = filter(None, (datetime.fromisoformat(first), added, started))
-            yield from _older_than(archive, index, source_hash, min(known) - _KILLED_RUN)
-
-
-def _older_than(
-    archive: Archive, index: sqlite3.Connection, source_hash: str, start: datetime
-) -> Iterator[str]:
-    query = "SELECT path, at, file FROM sightings WHERE kind = 'new' AND source = ?"
-    for path, at, file in index.execute(query, (source_hash,)):
-        with suppress(DamagedError):
-            if (claimed := as_utc(Versions(archive).metadata(path).fetched_at)) < start:
+            known = [datetime.fromisoformat(first), histories.source(source_hash).added_at]
+            known += [state.started_at] if state else []
+            starts[source_hash] = min(filter(None, known)) - _KILLED_RUN
+    query = "SELECT source, path, at, file FROM sightings WHERE kind = 'new' AND instr(source, ?)"
+    for source_hash, path, at, file in index.execute(query, (only or "",)):
+        with suppress(ResearchbotError):
+            claimed = as_utc(versions.metadata(path).fetched_at)
+            if claimed < starts.get(source_hash, claimed):
                 yield (
                     f"{path}/metadata.json: it is dated {show_time(claimed)}, but "
                     f"knowledge-graph/{file} has {show_time(datetime.fromisoformat(at))}"

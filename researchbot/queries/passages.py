@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import product
 
 from researchbot.archive.export.chunks import broken, cut
 from researchbot.archive.indexing.schema import TEXTS
@@ -27,12 +28,10 @@ def best_passage(page: Sectioned, query: str) -> tuple[Section, str] | None:
         index.execute(TEXTS)
         for section, markdown in passages:
             heading, body = " ".join(section.headings[-1:]), terms.spaced(terms.plain(markdown))
-            # A passage that begins a line with the name is likely to be the one that defines it.
-            leads = " ".join(line.lstrip("-*> ")[:40] for line in body.split("\n"))
-            row = (terms.spaced(heading), body, terms.names_in(f"{body} {leads} {leads}"))
+            row = (terms.spaced(heading), body, terms.indexed_names(body))
             index.execute("INSERT INTO texts VALUES (?, ?, ?)", row)
         best = "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY bm25(texts, 3, 1, 1) LIMIT 1"
-        for exact, every in ((True, True), (False, True), (False, False)):
+        for every, exact in product((True, False), repeat=2):
             match = terms.expression(query, exact_names=exact, every=every)
             for (number,) in index.execute(best, (match,)):
                 return passages[number - 1]

@@ -132,3 +132,9 @@ def test_identifiers_and_scripts_without_spaces(archive, query, found):
     }
     store(archive, pages)
     assert sorted(titles(archive, query)) == found
+
+
+def test_the_page_that_defines_a_name_comes_first(archive):
+    pages = {f"Advice {n}": "Raise `work_mem`, as `work_mem` is small." for n in range(5)}
+    store(archive, pages | {"Settings": "- `work_mem` (integer)\n\n  The memory for a sort."})
+    assert titles(archive, "work_mem")[0] == "Settings"

@@ -114,7 +114,8 @@ async def test_workers_outlast_a_restart_of_redis(
     assert [spider.exit_code for spider in spiders] == [0, 0]
     state = stored.state(archive)
     assert (state["status"], state["visited_count"], len(outcome(archive))) == ("completed", 60, 60)
-    assert cli("verify").exit_code == 0
+    verified = cli("verify")
+    assert verified.exit_code == 0 and "Not sealed" not in verified.stdout
 
 
 async def test_workers_stop_when_redis_stays_away(site, crawl, archive, redis_server):

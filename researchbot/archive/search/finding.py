@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from researchbot.archive.history import Histories
 from researchbot.archive.indexing.rows import stamp
-from researchbot.archive.search.terms import GAP, expression
+from researchbot.archive.search.terms import GAP, TITLE_WEIGHT, expression
 from researchbot.archive.search.texts import catch_up
 from researchbot.errors import UsageError
 from researchbot.store.folder import Archive
@@ -133,7 +133,8 @@ class _Search:
         values = self._values | {"match": match}
         edge = f"SELECT rowid {self._from} ORDER BY rowid DESC LIMIT 1 OFFSET {MAX_RANKED}"
         [(first,)] = self._index.execute(edge, values).fetchall() or [(0,)]
-        scores = f"SELECT rowid, -bm25(texts, 8, 1, 1) {self._from} AND rowid > {first}"
+        score = f"-bm25(texts, {TITLE_WEIGHT}, 1, 1)"
+        scores = f"SELECT rowid, {score} {self._from} AND rowid > {first}"
         return dict(self._index.execute(scores, values)), bool(first)
 
     def _runs(self, document: int) -> list[list[_Span]]:

@@ -7,6 +7,7 @@ from researchbot.errors import UsageError
 
 MAX_QUERY_CHARS = 1_000
 MAX_TERMS = 32
+TITLE_WEIGHT = 8
 GAP = "\u200b"
 
 _TERM = re.compile(r'(-?)(?:["“”]([^"“”]*)["“”]|(\S+))')
@@ -34,10 +35,21 @@ def spaced(text: str) -> str:
     return _DENSE.sub(rf"{GAP}\g<0>{GAP}", text)
 
 
-def names_in(text: str) -> str:
+def _names_in(text: str) -> str:
     """Return identifiers such as max_wal_size and os.path.join, in a form that stays whole."""
     parts = (part for name in _NAME.findall(text) for part in re.split(r"\.|::", name))
     return " ".join(part.replace("_", _JOINT) + _JOINT for part in parts if part.strip("_"))
+
+
+def indexed_names(text: str) -> str:
+    """A line that begins with a name is likely to define it, which counts as a title does."""
+    leading = filter(None, map(_NAME.match, (line.lstrip("-*> ") for line in text.split("\n"))))
+    defined = list(dict.fromkeys(_as_defined(match[0]) for match in leading))
+    return " ".join([_names_in(text), *defined * TITLE_WEIGHT])
+
+
+def _as_defined(name: str) -> str:
+    return _JOINT + _names_in(name).replace(" ", "") + _JOINT
 
 
 def expression(query: str, *, exact_names: bool, every: bool = True) -> str:
@@ -72,6 +84,6 @@ def _term(typed: str, is_prefix: bool, exact_names: bool) -> str | None:
     if not words:
         return None
     phrase = '"' + " ".join(words) + ('"*' if is_prefix else '"')
-    if exact_names and not is_prefix and (names := names_in(text)):
-        return f'({phrase} AND names: "{names}")'
+    if exact_names and not is_prefix and (names := _names_in(text)):
+        return f'({phrase} AND names: ("{names}" OR "{_as_defined(text)}"))'
     return phrase

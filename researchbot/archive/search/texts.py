@@ -64,7 +64,7 @@ def _read(archive: Archive, copy: Sighting) -> _Text:
         title = terms.spaced(copy.title or versions.metadata(copy.path).title)
     except DamagedError:  # `researchbot verify` reports it. The title can still be found.
         title, body = terms.spaced(copy.title or ""), ""
-    return _Text(title, body, terms.names_in(f"{title} {body}"))
+    return _Text(title, body, terms.indexed_names(f"{title}\n{body}"))
 
 
 def _replace(
