@@ -160,7 +160,11 @@ async def test_a_browsers_cookies_open_the_site(site, cli, crawl, archive, tmp_p
 
 @pytest.mark.parametrize(
     ("written", "fault"),
-    [('[{"name": "s3cret"}]', "line 1 of"), ("127.0.0.1\tFALSE\t/\tFALSE\t1\ta\tb", "no live")],
+    [
+        ('[{"name": "s3cret"}]', "line 1 of"),
+        ("a.b\tFALSE\t/\tFALSE\tInfinity\ta\ts3cret", "line 1 of"),
+        ("127.0.0.1\tFALSE\t/\tFALSE\t1\ta\tb", "no live"),
+    ],
 )
 async def test_a_useless_cookie_file_is_explained(site, cli, crawl, tmp_path, written, fault):
     (tmp_path / "c.txt").write_text(written)

@@ -30,7 +30,7 @@ def read_cookies(path: Path) -> list[Cookie]:
         if line and not line.startswith("#"):
             try:
                 cookies.append(_cookie(line))
-            except ValueError:
+            except (ValueError, OverflowError):
                 fault = f"line {number} of {path} is not in the Netscape format (cookies.txt)"
                 raise FetchError("login", f"cookies_file: {fault}") from None
     return [cookie for cookie in cookies if not cookie.is_expired(int(time.time()))]
