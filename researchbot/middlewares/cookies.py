@@ -29,6 +29,9 @@ class CookieMiddleware:
         if meta.get("dont_sign_in") and request.body and not jars.is_own(request.url):
             raise FetchError("login", "can't sign in: the form is redirected to another site")
         jar = jars.jar_for(request)
+        if request.cookies:  # From someone else's component.
+            jar.extract_cookies(_setting_cookies(request), request)
+            request.cookies = {}  # Or a redirect would carry them to another site.
         if len(jar):
             given = meta["cookies_given"] = request.headers.pop("Cookie", [])
             jar.add_cookie_header(request)
@@ -44,6 +47,18 @@ class CookieMiddleware:
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         _restore_header(request)
+
+
+def _setting_cookies(request: Request) -> Response:
+    """Return a response that sets the request's `cookies`, which come in either of two forms."""
+    given = request.cookies
+    pairs = given.items() if isinstance(given, dict) else [(c["name"], c["value"]) for c in given]
+    lines = [f"{_text(name)}={_text(value)}; Path=/" for name, value in pairs]
+    return Response(request.url, headers={"Set-Cookie": lines})
+
+
+def _text(value: object) -> str:
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def _restore_header(request: Request) -> None:

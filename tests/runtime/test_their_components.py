@@ -96,3 +96,14 @@ async def test_a_page_that_they_turn_away_is_skipped(site, crawl, archive, setti
     assert (await crawl(site.url("/"), **settings)).exit_code == 0
     ends = {path: (e["status"], e["reason"]) for path, e in stored.pages(archive).items()}
     assert ends == {"/": ("fetched", ""), "/a": ("fetched", ""), "/b": ("skipped", reason)}
+
+
+@pytest.mark.parametrize("cookies", [{"adult": 1}, [{"name": b"adult", "value": "1"}]])
+async def test_the_cookies_that_they_give_a_request_are_sent(site, crawl, cookies):
+    class AgeGate:
+        def process_request(self, request):
+            request.cookies = cookies
+
+    site.pages = {"/": page("Home")}
+    await crawl(site.url("/"), DOWNLOADER_MIDDLEWARES={AgeGate: 500})
+    assert site.page_hits[0].headers["cookie"] == "adult=1"
