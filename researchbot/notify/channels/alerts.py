@@ -6,7 +6,6 @@ kill or a timeout in between sends it again.
 
 import hashlib
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -52,6 +51,8 @@ class AlertChannel(Channel):
             memory = outbox.archive.jobs / "alerts" / f"{self.queue}.txt"
             marks = _recall(memory)
             news = _untold(wanted, Told(marks))
+            # If the run ends in mid-send, nobody knows what the last word on these pages is.
+            _remember(memory, [*marks, *map(_in_doubt, news)])
             problem = self._send(messages.compose(news, self._room())) if news else None
             if not problem:
                 _remember(memory, [*marks, *map(Mark.of, wanted)])
@@ -136,6 +137,11 @@ def _untold(events: list[Occurrence], told: Told) -> list[Occurrence]:
     return news
 
 
+def _in_doubt(event: Occurrence) -> Mark:
+    mark = Mark.of(event)
+    return mark._replace(nonce="unsure", states=dict.fromkeys(mark.states, "unsure"))
+
+
 def _recall(memory: Path) -> list[Mark]:
     try:
         return marks_in(memory.read_text(errors="replace"))
@@ -145,5 +151,4 @@ def _recall(memory: Path) -> list[Mark]:
 
 def _remember(memory: Path, marks: list[Mark]) -> None:
     lines = list(dict.fromkeys(map(str, marks)))[-MARKS_KEPT:]
-    with suppress(OSError):  # The queue is what counts.
-        write_atomic(memory, "\n".join(lines), durable=False)
+    write_atomic(memory, "\n".join(lines), durable=False)
