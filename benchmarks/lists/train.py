@@ -31,6 +31,10 @@ from researchbot.extraction.words import name_key
 
 PRIORS = json.loads(Path(__file__).with_name("priors.json").read_text())
 WEIGHTS = Path(__file__).parents[2] / "researchbot/extraction/lists/weights.json"
+CREDIT = (
+    "Fitted on the Free Law Project's court pages and parses (juriscraper, BSD 2-Clause), and on "
+    "WCXB, the Web Content Extraction Benchmark by Murrough Foley (CC BY 4.0)"
+)
 FOLDS = 5
 PULL = 3.0
 """How hard the weights are held to their priors."""
@@ -200,7 +204,7 @@ def main() -> None:
     for model, own in questions.items():
         report(model, own)
         fitted[model] = dict(zip(PRIORS[model], fit(model, own).round(2).tolist(), strict=True))
-    WEIGHTS.write_text(json.dumps(fitted, indent=1) + "\n")
+    WEIGHTS.write_text(json.dumps({"credit": CREDIT, "weights": fitted}, indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ Features = dict[str, float]
 
 WEIGHTS: dict[str, dict[str, float]] = json.loads(
     files(__package__).joinpath("weights.json").read_text("utf-8")
-)
+)["weights"]
 
 
 def weighed(model: str, features: Mapping[str, float]) -> float:
