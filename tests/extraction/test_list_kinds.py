@@ -277,3 +277,26 @@ def test_a_stored_rule_for_a_place_in_a_card_still_names_its_column():
     locator = Locator(kind="text", card="div.c", path=("p.y", "div.c"), unique=True)
     rules = [Rule(field="a", locator=locator, origin="person")]
     assert many(html, "name, a", rules) == [(name, day) for name, _, day in PLANTS]
+
+
+def proposed_rows(html):
+    document = page(CHROME + html)
+    fields = propose_fields(document, "many")
+    return [r.values for r in extract(document, fields, [], Options(records="many")).records]
+
+
+def test_sort_ranks_and_footnote_links_are_no_part_of_a_table():
+    head = "<tr><th><span class=sort-order>2</span> <a href=?o=1>Plant</a><th>Area"
+    row = "<tr><td>{}<sup><a href=#note>[4]</a></sup><td>9 m<sup>2</sup>"
+    rows = proposed_rows(f"<table>{head}{each(row)}</table>")
+    assert rows[0] == {"plant": "Field maple", "area": "9 m2"}
+
+
+def test_price_is_the_one_to_pay_and_a_template_s_words_are_no_column():
+    cards = "".join(
+        f"<li class=item><h2>{name}</h2><p>grown by <b>{WORDS[n % 3]}</b></p>"
+        f"<p class=a><del>${n + 30}.00</del></p><p class=b>${n + 10}.00</p>"
+        for n, (name, *_) in enumerate(PLANTS)
+    )
+    row = proposed_rows(f"<ul>{cards}</ul>")[1]
+    assert row == {"name": "Silver birch", "text": "Matt", "old_price": "$31.00", "price": "$11.00"}

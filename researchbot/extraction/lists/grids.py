@@ -7,10 +7,16 @@ from itertools import islice
 from operator import attrgetter
 
 from researchbot.extraction.dom.document import Document, joined
-from researchbot.extraction.dom.nodes import Element
+from researchbot.extraction.dom.nodes import Element, Text
 from researchbot.extraction.lists.kinds import DIGIT, YEAR, Kind, kind_of
 from researchbot.extraction.lists.model import sample
-from researchbot.extraction.lists.places import BOLD, first_link, is_inside, shown_texts
+from researchbot.extraction.lists.places import (
+    BOLD,
+    first_link,
+    is_footnote_mark,
+    is_inside,
+    shown_texts,
+)
 from researchbot.extraction.traits import HIDDEN, traits
 from researchbot.reading import table_grid
 
@@ -71,14 +77,17 @@ def _heading(document: Document, cell: Element | None) -> str:
     texts = (
         shown_texts(document, cell.start, cell.end, cell) or document.texts[cell.start : cell.end]
     )
-    texts = [text for text in texts if not _is_footnote_mark(text.parent)]
+    texts = [text for text in texts if not is_footnote_mark(text.parent)]
+    texts = [text for text in texts if not _is_sort_rank(text)] or texts
     if len(joined(texts)) > MAX_HEADING_CHARS:
         texts = [text for text in texts if text.line == texts[0].line]
     return joined(texts).strip(" ▲▼△▽↑↓↕⇅▴▾")
 
 
-def _is_footnote_mark(element: Element) -> bool:
-    return is_inside(element, frozenset({"sup"}), 3) and is_inside(element, frozenset({"a"}), 2)
+def _is_sort_rank(text: Text) -> bool:
+    """A table that is sorted by several columns numbers them, in an element of its own."""
+    is_digit = len(text.text) == 1 and text.text.isdigit()
+    return is_digit and text.parent.tag == "span" and "sort" in text.parent.get("class")
 
 
 def _distinct(line: Line) -> list[Element]:

@@ -59,6 +59,10 @@ def is_inside(element: Element, tags: frozenset[str], depth: int = 4) -> bool:
     return any(each.tag in tags for each in islice(element.lineage(), depth))
 
 
+def is_footnote_mark(element: Element) -> bool:
+    return is_inside(element, frozenset({"sup"}), 3) and is_inside(element, frozenset({"a"}), 2)
+
+
 def shown_texts(document: Document, start: int, end: int, top: Element) -> list[Text]:
     """The texts that a reader sees when `top` is shown."""
     hiding = HIDDEN & ~traits(top)

@@ -10,6 +10,7 @@ from researchbot.extraction.lists.model import Column, PageList
 from researchbot.extraction.lists.parts import DENSE, leaves
 from researchbot.extraction.lists.places import classes, is_inside
 from researchbot.extraction.task.model import MAX_FIELDS, FieldSpec
+from researchbot.extraction.traits import STRUCK, traits
 from researchbot.extraction.vocabulary import concept_for
 from researchbot.extraction.words import words
 
@@ -84,11 +85,25 @@ def _shown(column: Column) -> Iterator[Column]:
         yield from _packed(column)
         return
     for leaf in leaves(column):
-        if leaf.filled and (leaf.heading or (leaf.fill >= RARE and not _is_action(leaf))):
+        if leaf.filled and (leaf.heading or _says_something(leaf)):
             figures = _figures(leaf)
             # "Order no. 12" is no more than its heading and its value.
             is_labelled = len(leaf.parts) == 2 and len(figures) == 1 and figures[0].heading
             yield from figures if is_labelled else (leaf, *figures)
+
+
+def _says_something(leaf: Column) -> bool:
+    return leaf.fill >= RARE and not _is_action(leaf) and not _is_wording(leaf)
+
+
+def _is_wording(piece: Column) -> bool:
+    """Whether it is the template's own words beside a value, such as "by" before a name."""
+    line, cell = piece.parent, piece.filled[0]
+    if piece.level != "piece" or line is None or cell.element is None or piece.profile.variety:
+        return False
+    is_bare = cell.element is line.filled[0].element and cell.text.islower()
+    is_always_there = len(piece.filled) == len(line.filled) > 2
+    return is_always_there and (is_bare or cell.element.tag == "dfn")
 
 
 def _packed(cell: Column) -> list[Column]:
@@ -145,9 +160,15 @@ def _name(column: Column, title: Column | None) -> str:
     own = "name" if column is title else _class_name(column) or _BY_KIND.get(kind, kind)
     if kind == "money" and concept_for(own).type != "price":
         own = "price"
+    if kind == "money" and _is_struck(column):
+        own = "old_price"
     if column.level == "section" and kind != "date":
         return "section"
     return "_".join(filter(None, (_identifier(column.caption), own)))
+
+
+def _is_struck(column: Column) -> bool:
+    return all(cell.texts and traits(cell.texts[0].parent) & STRUCK for cell in column.few)
 
 
 def _identifier(heading: str) -> str:

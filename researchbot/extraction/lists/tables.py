@@ -6,12 +6,18 @@ from dataclasses import replace
 from itertools import islice
 
 from researchbot.extraction.dom.document import INLINE, Document
-from researchbot.extraction.dom.nodes import Element
+from researchbot.extraction.dom.nodes import Element, Text
 from researchbot.extraction.lists.grids import Line, Sheet, headings_of, read_sheet
 from researchbot.extraction.lists.lines import written
 from researchbot.extraction.lists.model import Cell, Column, ListRow, PageList
 from researchbot.extraction.lists.parts import divide
-from researchbot.extraction.lists.places import first_link, in_full, leads_up, shown_texts
+from researchbot.extraction.lists.places import (
+    first_link,
+    in_full,
+    is_footnote_mark,
+    leads_up,
+    shown_texts,
+)
 from researchbot.extraction.lists.sections import section_columns
 from researchbot.extraction.words import name_key
 
@@ -154,6 +160,7 @@ def _cell(document: Document, element: Element | None, heading: str) -> Cell | N
     texts = document.texts[element.start : element.end]
     if len(texts) > 1 or (texts and element.children[1:]):
         texts = shown_texts(document, element.start, element.end, element)
+        texts = [text for text in texts if not _points_to_a_note(text)] or texts
     # For narrow screens, some tables put the heading into every cell.
     if len(texts) > 1 and heading and texts[0].text.rstrip(":") == heading:
         del texts[0]
@@ -161,6 +168,11 @@ def _cell(document: Document, element: Element | None, heading: str) -> Cell | N
     if text.endswith("..>"):
         text = in_full(text, first_link(element.walk()))
     return Cell(text, element, texts) if text else None
+
+
+def _points_to_a_note(text: Text) -> bool:
+    """Such a mark is no part of the value, and is renumbered when a note is added above it."""
+    return is_footnote_mark(text.parent) and not first_link(islice(text.parent.lineage(), 2))
 
 
 def _stand_in(document: Document, cell: Element) -> str:
