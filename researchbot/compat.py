@@ -39,6 +39,10 @@ def has_receivers(signals: SignalManager, signal: object) -> bool:
     return any(True for _ in dispatcher.getAllReceivers(signals.sender, signal))
 
 
+def receivers_of(signals: SignalManager, signal: object) -> list[Any]:
+    return list(dispatcher.liveReceivers(dispatcher.getAllReceivers(signals.sender, signal)))
+
+
 def stop_reactor(process: AsyncCrawlerProcess) -> None:
     process._stop_reactor()
 

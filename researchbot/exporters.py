@@ -35,6 +35,8 @@ def plain_text(value: object) -> str:
 
 def safe_cell(value: object) -> str:
     """Return a cell's text. What a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, str) and value[:1].isalnum() and value.isprintable():
+        return value
     text = "; ".join(map(plain_text, value)) if isinstance(value, list) else plain_text(value)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
@@ -160,7 +162,8 @@ def _is_tag(name: str) -> bool:
 def _line(cells: Iterable[object], delimiter: str = ",") -> str:
     # Where the list separator is a semicolon, an unquoted one would start a cell of its own.
     texts = [safe_cell(cell) for cell in cells]
-    quoting: Any = csv.QUOTE_ALL if re.search("[;\t]", "".join(texts)) else csv.QUOTE_MINIMAL
+    whole = "".join(texts)
+    quoting: Any = csv.QUOTE_ALL if ";" in whole or "\t" in whole else csv.QUOTE_MINIMAL
     line = io.StringIO()
     csv.writer(line, delimiter=delimiter, quoting=quoting).writerow(texts)
     return line.getvalue()

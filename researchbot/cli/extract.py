@@ -16,6 +16,7 @@ from researchbot.cli.common import (
 from researchbot.errors import ResearchbotError, UsageError
 from researchbot.store.folder import Archive
 
+_USERS_COMPONENTS = "DOWNLOADER_MIDDLEWARES", "EXTENSIONS", "ITEM_PIPELINES", "SPIDER_MIDDLEWARES"
 _TASK_SUFFIXES = (".yaml", ".yml", ".json")
 
 
@@ -95,6 +96,10 @@ def command(
             with Episodes(archive) as episodes:
                 episodes.fail(options["episode"], str(error))
         raise
+    if not any(spider.settings[name] for name in _USERS_COMPONENTS):
+        # Python would take the last page apart as it exits, which takes long for a large one.
+        # Our files are closed, but a user's component may count on that to close its own.
+        gc.freeze()
     raise SystemExit(spider.exit_code)
 
 

@@ -3,7 +3,11 @@
 import asyncio
 import gc
 from collections.abc import AsyncIterator
+from itertools import count
 from typing import Any, ClassVar
+
+from scrapy import signals
+from scrapy.extensions.corestats import CoreStats
 
 from researchbot import exporters
 from researchbot.agents import roles, wording
@@ -22,6 +26,7 @@ from researchbot.agents.stored import StoredCrawl
 from researchbot.agents.strategies.planning import check_task
 from researchbot.agents.strategies.reward import conclude
 from researchbot.agents.web import SpiderWeb
+from researchbot.compat import receivers_of
 from researchbot.errors import ResearchbotError, UsageError
 from researchbot.extensions.appending import AppendingStorage
 from researchbot.extensions.feeds import RecordFeeds, check_feeds
@@ -33,6 +38,9 @@ from researchbot.tables.rows import Snapshot
 _HEARTBEAT_SECONDS = 0.2
 _OBJECTS_PER_COLLECTION = 50_000
 """A page makes thousands of objects that die with it. By default, each is traced several times."""
+_ROWS_PER_TURN = 100
+"""Between so many rows the reactor gets a turn, in which it can notice Ctrl-C."""
+_PLAIN_RECEIVERS = CoreStats, RecordFeeds
 _ROLES = roles.Planner, roles.Navigator, roles.Extractor, roles.Verifier, roles.Recall
 
 
@@ -90,11 +98,23 @@ class ExtractSpider(BaseSpider):
     async def start(self) -> AsyncIterator[Any]:
         """The engine takes a start item per turn of the reactor, which slows a long table."""
         theirs = self.settings["SPIDER_MIDDLEWARES"] or self.settings["ITEM_PIPELINES"]
+        numbers = count(1)
         async for row in super().start():
             if theirs:  # Their middlewares must see it, and their pipelines may overlap.
                 yield row
-            else:
-                await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
+                continue
+            await self._hand_over(row)
+            if next(numbers) % _ROWS_PER_TURN == 0:
+                await asyncio.sleep(0)
+
+    async def _hand_over(self, row: Row) -> None:
+        """Scrapy makes a task for each receiver of each item. Only a user's may need one."""
+        receivers = receivers_of(self.crawler.signals, signals.item_scraped)
+        if all(type(getattr(each, "__self__", None)) in _PLAIN_RECEIVERS for each in receivers):
+            for receive in receivers:
+                receive(row, self)
+        else:
+            await self.crawler.engine.scraper.start_itemproc_async(row, response=None)
 
     async def run(self) -> AsyncIterator[Any]:
         self._heartbeat = asyncio.create_task(self._beat())
