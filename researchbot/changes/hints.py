@@ -46,6 +46,13 @@ AUDIENCE = _stems(
 PRESENT = _stems("online$ viewing watch looking_at now$")
 """Such a count can also fall."""
 TIMES = _stems("times$ mal$ fois$ veces$ vezes$ volte$ keer$ razy$ раз")
+HEADCOUNT = _stems(
+    "users?$ people$ persons?$ guests?$ members?$ readers?$ unique$ total$ in_total$ so_far$ since$"
+    " this$ and$"
+)
+"""May follow such a count. Any other word there says that something else is counted."""
+SERVED_BY = _stems("served_(?:by|from)$")
+"""Labels a name as that of the machine which answered."""
 REQUEST = _stems(
     "(?:request|trace|ray|session|correlation|visitor|debug|build)_(?:id|token|key)$ csrf xsrf"
     " nonce token$ session$ served_(?:by|from)$ server$"

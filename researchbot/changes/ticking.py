@@ -22,6 +22,8 @@ _OF_A_COUNT = re.compile(
     r"\w*(?: (?:count(?:er)?|number|no|by|today|now|so far))?\W*", re.IGNORECASE
 )
 _OF_THIS = re.compile(r"\w*(?: (?:this|now)\b.*)?\W*", re.IGNORECASE)
+# A word with a colon labels the next value.
+_NEXT_WORD = re.compile(r" ([^\W\d_]+)\b(?! ?:)")
 _COPYRIGHT = re.compile(rf"(?:©|\(c\)|copyright) ?(?:{MASK} ?- ?)?$", re.IGNORECASE)
 
 
@@ -158,8 +160,8 @@ def _is_countdown(spot: PlacedValue) -> bool:
 def _is_token(spot: PlacedValue) -> bool:
     value, lead = spot.value, spot.setting.lead
     if hints.REQUEST.search(lead[-30:]) and not spot.is_price:
-        is_name = re.search(r"[a-z]-?$", lead)  # A server such as web-02.
-        if value.kind == "token" or (value.text.isdigit() and (is_name or len(value.text) > 5)):
+        is_serial = value.text.isdigit() and (len(value.text) > 5 or _numbers_a_machine(spot))
+        if value.kind == "token" or is_serial:
             return True
     if value.kind != "token" or len(value.text) < LONG_TOKEN or spot.holder != "text":
         return False
@@ -167,6 +169,13 @@ def _is_token(spot: PlacedValue) -> bool:
     is_in_a_path = lead.endswith("/") or spot.setting.tail.startswith("/")
     is_label = count_words(skeleton) <= LABEL_WORDS and not is_in_a_path
     return is_label and not hints.IDENTIFIER.search(skeleton)
+
+
+def _numbers_a_machine(spot: PlacedValue) -> bool:
+    """As in web-02. The number that ends another name, such as php8, is more likely a version."""
+    lead = spot.setting.lead[-30:]
+    is_one_of_many = spot.value.text.startswith("0") or hints.SERVED_BY.search(lead)
+    return bool(is_one_of_many and re.search(r"[a-z]-?$", lead))
 
 
 def _is_counter(spot: PlacedValue) -> bool:
@@ -191,12 +200,19 @@ def _is_counter(spot: PlacedValue) -> bool:
 def _counts_readers(lead: str, tail: str) -> bool:
     """Whether the word for them is what is counted, unlike in "Visitor parking spaces: 40"."""
     for match in hints.AUDIENCE.finditer(lead):
-        if _OF_A_COUNT.fullmatch(lead, match.end()):
+        if _OF_A_COUNT.fullmatch(lead, match.end()) and not _names_other_things(tail):
             return True
     return any(
         not count_words(tail[: match.start()]) or _OF_THIS.fullmatch(tail, match.end())
         for match in hints.AUDIENCE.finditer(tail[:50])
     )
+
+
+def _names_other_things(tail: str) -> bool:
+    """The word after a number outweighs the label before it, as in "Online: 12 seats"."""
+    word = _NEXT_WORD.match(tail)
+    harmless = (hints.HEADCOUNT, hints.TIMES, hints.TODAY, hints.PRESENT)
+    return word is not None and not any(hint.match(tail, word.start(1)) for hint in harmless)
 
 
 def _is_copyright_year(spot: PlacedValue) -> bool:
