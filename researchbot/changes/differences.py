@@ -97,7 +97,9 @@ def _explain(difference: Discrepancy, old: BlockEntry, new: BlockEntry) -> str:
                 difference.moves.append((before, after))
     links = {lesson.pattern: lesson for lesson in new.lessons if lesson.kind == "link"}
     for was, now in zip(old.targets, new.targets, strict=True):
-        if was != now:
+        if was.startswith("http:") and now == "https:" + was.removeprefix("http:"):
+            reasons.append("the same link over HTTPS")
+        elif was != now:
             pattern = new.link_pattern(now)
             if pattern != old.link_pattern(was):
                 return ""

@@ -12,10 +12,19 @@ MENU_ITEM_WORDS = 4
 
 def own_content(blocks: list[Block]) -> list[bool]:
     """For each block, whether it lies where the page says its own things."""
+    return _in_landmark(blocks) or _from_the_title(blocks)
+
+
+def _in_landmark(blocks: list[Block]) -> list[bool] | None:
+    """Site builders put the whole page in a box named "main", which then sets nothing apart."""
     for landmark in ("main", "article"):
         inside = [landmark in block.context.split() for block in blocks]
-        if any(found and block.main for found, block in zip(inside, blocks, strict=True)):
+        if not all(inside) and any(block.main for block in compress(blocks, inside)):
             return inside
+    return None
+
+
+def _from_the_title(blocks: list[Block]) -> list[bool]:
     titles = ((b.tag, i) for i, b in enumerate(blocks) if b.tag in ("h1", "h2") and b.main)
     level, title = min(titles, default=("", None))
     if level == "h2" and not all(block.linked for block in blocks[:title] if block.main):
@@ -38,10 +47,7 @@ def menus(blocks: list[Block]) -> set[int]:
     if all(block.linked or block.tag in ("h1", "h2") for block in compress(blocks, own)):
         return set()
     # Below content whose end the page doesn't mark, such links may be what the page is about.
-    is_marked = any(
-        {"main", "article"} & {*block.context.split()} for block in compress(blocks, own)
-    )
-    end = len(blocks) if is_marked else own.index(True)
+    end = len(blocks) if _in_landmark(blocks) else own.index(True)
     candidates = [block.linked and not own[i] and i < end for i, block in enumerate(blocks)]
     found: set[int] = set()
     for is_candidate, group in groupby(range(len(blocks)), candidates.__getitem__):

@@ -175,6 +175,28 @@ def test_a_row_of_short_links_above_the_content_is_a_menu_whatever_it_is_called(
     assert compare(site("Boote"), site("Preise")).verdict == "noise"
 
 
+def test_a_box_named_main_around_the_whole_page_does_not_make_its_menu_content():
+    def site(above, below):
+        start = '<p><a href="/">Start</a><p><a href="/port">Port</a>'
+        above, below = (f'{start}<p><a href="/{name}">{name}</a>' for name in (above, below))
+        return read(f"<div id=main><div>{above}</div><div><h1>Fees</h1>{PROSE}{below}</div></div>")
+
+    assert compare(site("Boats", "Tides"), site("Couples", "Tides")).verdict == "noise"
+    assert compare(site("Boats", "Tides"), site("Boats", "Fuel")).changed
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [
+        ("http://port.example/a", "https://port.example/a", "noise"),
+        ("http://port.example/a", "https://port.example/b", "changed"),
+        ("https://port.example/a", "http://port.example/a", "changed"),
+    ],
+)
+def test_a_link_that_only_moves_to_https_is_noise(before, after, verdict):
+    assert judge('Read the <a href="{}">rules</a>.', before, after).verdict == verdict
+
+
 def test_a_changed_cell_is_named_by_its_row_and_column():
     table = (
         "<table><tr><th>Boat<th>Day<th>Week<tr><td>Skiff<td><td>30<tr><td>Yawl<td>9<td>{}</table>"
