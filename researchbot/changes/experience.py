@@ -12,6 +12,7 @@ from researchbot.changes.ticking import PlacedValue
 from researchbot.changes.values import count_words
 
 SMALL = 100
+CALM_CHECKS = 4
 MAX_FORMS = 4000
 MAX_LESSONS = 200
 
@@ -34,6 +35,8 @@ class Experience(BaseModel):
     streaks: dict[str, list[int]] = {}
     """For each would-be lesson, which way its value went on each of the last checks."""
     changes_in_a_row: int = 0
+    calm_checks: int = 0
+    """How many checks in a row, up to CALM_CHECKS, have found nothing since a change."""
     crossings: dict[str, int] = {}
     """For each form of a block, how often it has come or gone."""
     crossed_at: datetime | None = None
@@ -54,12 +57,14 @@ class Experience(BaseModel):
     def rest(self) -> None:
         """Note that a check found nothing to report or to hold back."""
         self.streaks, self.changes_in_a_row, self.standing, self.doubted = {}, 0, None, ""
+        if self.crossings:
+            self.calm_checks = min(self.calm_checks + 1, CALM_CHECKS)
 
     def cross(self, forms: set[str], moment: datetime) -> None:
         for form in sorted(forms):
             self.crossings[form] = min(self.crossings.pop(form, 0) + 1, 2)
         self.crossings = dict(list(self.crossings.items())[-MAX_FORMS:])
-        self.crossed_at = moment
+        self.crossed_at, self.calm_checks = moment, 0
 
 
 def is_protected(difference: Discrepancy, selected: bool) -> bool:

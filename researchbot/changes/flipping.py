@@ -4,8 +4,10 @@ from datetime import datetime, timedelta
 
 from researchbot.changes.comparison import Contrast
 from researchbot.changes.entries import BlockEntry
-from researchbot.changes.experience import Experience, Standing, is_protected
+from researchbot.changes.experience import CALM_CHECKS, Experience, Standing, is_protected
 from researchbot.changes.lessons import NoiseRule, digest
+from researchbot.changes.values import count_words
+from researchbot.changes.zones import PROSE_WORDS
 
 QUIET_DAYS = 3
 QUIET_CHECKS = 10
@@ -20,7 +22,8 @@ def hold_against_forms(
 
     The first return is reported, so nobody is left believing what the page no longer says.
     """
-    if experience.crossed_at and not _is_within(experience.crossed_at, moment, FORGET_AFTER):
+    is_stale = experience.crossed_at and not _is_within(experience.crossed_at, moment, FORGET_AFTER)
+    if is_stale or _is_edited_anew(contrast, experience):
         experience.crossings = {}
     forms = forms_of(contrast)
     # A third form that leads back to the first, on the third check in a row, is a rotation.
@@ -54,6 +57,22 @@ def forms_of(contrast: Contrast) -> set[str]:
     if contrast.moved and not contrast.rules.ignore_order:
         forms |= {_order(contrast.old), _order(contrast.new)}
     return forms
+
+
+def _is_edited_anew(contrast: Contrast, experience: Experience) -> bool:
+    """An edit that was taken back, and is made again after a calm, doesn't show a rotation.
+
+    That holds for a paragraph of the content, on a page that has not yet been seen to flip.
+    """
+    has_flipped = any(lesson.kind == "forms" for lesson in experience.lessons)
+    if has_flipped or experience.calm_checks < CALM_CHECKS:
+        return False
+    return any(
+        entry.is_own and entry.block.main and count_words(entry.text) >= PROSE_WORDS
+        for difference in contrast.differences
+        if difference.passage.before != difference.passage.after
+        for entry in difference.sides
+    )
 
 
 def _is_within(earlier: datetime, moment: datetime, age: timedelta) -> bool:

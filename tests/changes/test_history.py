@@ -111,6 +111,13 @@ def test_a_flip_is_reported_once_it_has_stood_for_days_or_after_weeks_of_calm():
     assert reports("Run by {}.", names[:4], timedelta(days=30)) == "!!!"
 
 
+def test_a_paragraph_that_is_edited_again_after_a_calm_is_reported_until_it_is_seen_to_flip():
+    terms = "These terms are an agreement between you and {}, who runs the harbour."
+    names = ["Ann", "Bob"] + ["Ann"] * 5 + ["Bob", "Ann", "Bob"] + ["Ann"] * 5 + ["Bob"]
+    assert reports(terms, names) == "!!....!!......."
+    assert reports("Run by {}.", names) == "!!............."
+
+
 def test_an_order_that_is_new_in_every_fetch_is_noise():
     orders = ["Fig<li>Lime<li>Pear", ("Pear<li>Fig<li>Lime", "Lime<li>Pear<li>Fig")]
     assert reports("<ul><li>{}</ul>", [*orders, "Fig<li>Pear<li>Lime"]) == ".!"
