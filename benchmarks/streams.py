@@ -3,8 +3,8 @@
     python benchmarks/streams.py FOLDER [--explain]
 
 Each SITE-N.tar.xz holds 00.html, 01.html and so on, and labels.json, whose `steps` each have `at`
-and a `label`: first, changed, quiet or unclear. A third of the sites is set aside by a hash of the
-name, and is never explained.
+and a `label`: first, changed, quiet or unclear. A third of the sites, chosen by a hash of the name,
+is counted apart: it was set aside until the first figures had been taken.
 """
 
 import argparse
@@ -99,7 +99,7 @@ def main() -> None:
 
     parts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for path in sorted(arguments.folder.glob("*.tar.xz")):
-        counts = parts["set aside" if is_set_aside(path.name) else "tuned on"]
+        counts = parts["once set aside" if is_set_aside(path.name) else "tuned on"]
         counts["pages"] += 1
         steps = watch(snapshots(path, dated=not arguments.undated))
         for number, (label, is_reported, judgement) in enumerate(steps, 1):
@@ -110,7 +110,7 @@ def main() -> None:
                 counts[error] += 1
                 counts["flip"] += error == "miss" and judgement.sifting.is_flipping
                 counts["same"] += error == "miss" and is_the_same(judgement)
-                if arguments.explain and not is_set_aside(path.name):
+                if arguments.explain:
                     print(f"{path.name}, step {number}: {error}")
                     explain(judgement)
 
