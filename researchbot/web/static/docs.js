@@ -13,7 +13,7 @@ function type(schema) {
   if (schema.$ref) return h("a", { href: `#${nameOf(schema)}` }, nameOf(schema));
   if (schema.anyOf) return schema.anyOf.map((one, at) => [at > 0 && " or ", type(one)]);
   if (schema.enum || schema.const) return (schema.enum ?? [schema.const]).join(" | ");
-  if (schema.type === "array") return ["list of ", type(schema.items)];
+  if (schema.type === "array") return ["list of ", type(schema.items ?? schema.prefixItems[0])];
   if (typeof schema.additionalProperties === "object")
     return ["map to (", type(schema.additionalProperties), ")"];
   return schema.format ?? schema.type ?? "any";
@@ -82,7 +82,7 @@ function operation(
   return card(summary, h("div.stack", content));
 }
 
-function properties({ description, properties, required = [] }) {
+function properties({ description, properties = {}, required = [] }) {
   const row = ([name, schema]) => ({ name, schema, required: required.includes(name) });
   return [
     description && h("p.muted", prose(description)),
