@@ -300,3 +300,13 @@ def test_price_is_the_one_to_pay_and_a_template_s_words_are_no_column():
     )
     row = proposed_rows(f"<ul>{cards}</ul>")[1]
     assert row == {"name": "Silver birch", "text": "Matt", "old_price": "$31.00", "price": "$11.00"}
+
+
+def test_known_cards_stay_records_when_a_column_empties():
+    def shop(price):
+        card = "<li class=item><h2><a href=/{1}>{0}</a></h2>" + price
+        return f"{CHROME}<ul>{each(card)}</ul>"
+
+    rules = run(shop("<p class=price>$5.00</p>"), "name, price", records="many").learned
+    assert many(shop(""), "name, price") == []
+    assert many(shop(""), "name, price", rules) == [(name, None) for name, *_ in PLANTS]

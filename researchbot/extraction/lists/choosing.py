@@ -57,7 +57,7 @@ def choose(
         picks = match(document, listing, wishes, rules)
         shares = [_answered(document, listing, wish, picks.get(wish.spec.name)) for wish in wishes]
         merit = odds + ANSWERS * sum(shares) / len(shares)
-        if merit > most and (options.rows or _is_a_list(picks, shares, options)):
+        if merit > most and (options.rows or _is_a_list(listing, picks, shares, options)):
             best, most = Choice(listing, picks, odds), merit
     return best
 
@@ -115,13 +115,17 @@ def _answered(document: Document, listing: PageList, wish: Wish, pick: Pick | No
     return (sum(1 / count for count in counts if count) / len(counts)) ** 0.5
 
 
-def _is_a_list(picks: dict[str, Pick], shares: list[float], options: Options) -> bool:
+def _is_a_list(
+    listing: PageList, picks: dict[str, Pick], shares: list[float], options: Options
+) -> bool:
     """Any list of links gives names. It takes a second field to make it a list of records."""
     if sum(map(bool, shares)) >= min(2, len(shares)):
         return True
-    is_told = any(pick.rule and pick.rule.origin != "observed" for pick in picks.values())
+    # Cards that are known as records stay so when a column empties, as when all are sold out.
+    rules = (pick.rule for pick in picks.values() if pick.rule)
+    is_known = any(rule.origin != "observed" or rule.locator.card == listing.name for rule in rules)
     is_headed = any(pick.column.heading and pick.confidence > 0.9 for pick in picks.values())
-    return bool(picks) and (bool(options.detail) or is_told or is_headed)
+    return bool(picks) and (bool(options.detail) or is_known or is_headed)
 
 
 def _are_facts(listing: PageList, wishes: list[Wish]) -> bool:

@@ -99,11 +99,11 @@ def _says_something(leaf: Column) -> bool:
 def _is_wording(piece: Column) -> bool:
     """Whether it is the template's own words beside a value, such as "by" before a name."""
     line, cell = piece.parent, piece.filled[0]
-    if piece.level != "piece" or line is None or cell.element is None or piece.profile.variety:
+    if piece.level != "piece" or line is None or piece.profile.variety:
         return False
     is_bare = cell.element is line.filled[0].element and cell.text.islower()
     is_always_there = len(piece.filled) == len(line.filled) > 2
-    return is_always_there and (is_bare or cell.element.tag == "dfn")
+    return is_bare and is_always_there
 
 
 def _packed(cell: Column) -> list[Column]:
