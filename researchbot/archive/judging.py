@@ -129,6 +129,8 @@ class Judge:
         judgement.missing = judgement.missing or [
             selector for selector in new[1].unmatched if selector not in old[1].unmatched
         ]
+        if new[1].kind == "file" and old[1].kind != "file":
+            raise UnreadableError("a file that can't be read was served in the page's place")
         contrast = self.contrast(old, new)
         if contrast is None:
             judgement.changed = old[0].body != new[0].body

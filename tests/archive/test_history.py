@@ -149,7 +149,8 @@ async def test_search_says_when_words_came_and_went(site, crawl, cli):
         "Dogs are welcome.",
     ):
         site.pages["/"] = page("Rules", text=text)
-        await crawl(site.url("/"))
+        for _ in range(2):  # A page that differs at every look would be taken for a rotation.
+            await crawl(site.url("/"))
         moments.append(now().isoformat())
 
     def hits(*query):

@@ -14,10 +14,11 @@ from tests.web.support import Client, refusal
 TASK = {"urls": ["https://shop.example/"], "fields": ["name", "price"]}
 
 
-def test_only_six_routes_are_public(serve):
+def test_only_these_routes_are_public(serve):
     assert set(serve().get("/openapi.json").json()["paths"]) == {
         *(f"/api/agents/{name}" for name in ("run", "plan", "override")),
         *(f"/api/agents/{name}/{{episode_id}}" for name in ("state", "trace", "stream")),
+        *(f"/api/v1/{name}" for name in ("search", "pages", "changes", "sources")),
     }
 
 

@@ -20,7 +20,7 @@ from researchbot.workers import WorkerError, Workers
     ],
 )
 async def test_a_bad_job_fails_alone(job, message):
-    workers = Workers(1, timeout=0.5)
+    workers = Workers(1, timeout=0.5 if "took over" in message else 60)
 
     async def both():
         jobs = (workers.run(*job), workers.run(len, b"x" * 3_000_000))

@@ -36,6 +36,10 @@ _OF_PAGE = f"""
 WHERE key IS NULL AND source IN (SELECT source FROM watches WHERE key IN {_KEYS})
 ORDER BY source, key, file, place
 """
+# A source whose URL was edited goes on from the page that it was acquired as.
+_STARTS = f"""
+SELECT key FROM entries WHERE start AND source IN (SELECT source FROM watches WHERE key IN {_KEYS})
+"""
 
 
 class Histories:
@@ -62,7 +66,9 @@ class Histories:
 
     def of_page(self, page: str, sources: Sequence[str] | None = None) -> History | None:
         """With `sources`, only what these saw of the page counts."""
-        rows = self.index.execute(_OF_PAGE, {"keys": json.dumps(self.moves.keys_of(page))})
+        keys = self.moves.keys_of(page)
+        keys += [row[0] for row in self.index.execute(_STARTS, {"keys": json.dumps(keys)})]
+        rows = self.index.execute(_OF_PAGE, {"keys": json.dumps(keys)})
         sightings = in_order(_sighting(*row) for row in rows if not sources or row[0] in sources)
         if any(sighting.key == page for sighting in sightings):
             # The page never went: it is at its new URL.

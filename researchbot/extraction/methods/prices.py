@@ -13,7 +13,7 @@ from importlib.resources import files
 from math import exp
 
 from researchbot.extraction.money.amounts import Amount, amounts
-from researchbot.extraction.money.features import features
+from researchbot.extraction.money.features import Features, features
 from researchbot.extraction.target import Clue, Region, Target
 from researchbot.extraction.traits import nearness, standing
 
@@ -22,6 +22,8 @@ WEIGHTS: dict[str, float] = json.loads(
 )["weights"]
 TRUST = 0.88
 """The score of an amount that the model is certain of, which leaves room for other tools."""
+GUESS = 0.7
+"""The most chance for the lower of two prices when nothing marks the other as an old one."""
 MAX_CLUES = 5
 _PRICE_ATTRIBUTE = re.compile(r"(?i)(?:data-)?(?:product[-_]?|final[-_]?)?price(?:-amount)?")
 _WITH_CENTS = re.compile(r"(?!0+[.,]00)\d+[.,]\d\d")
@@ -39,12 +41,22 @@ def from_amounts(region: Region, target: Target) -> Iterator[Clue]:
 def likely_prices(region: Region, former: bool) -> list[tuple[float, Amount]]:
     """Each different sum at its best place, with the chance that it is wanted, best first."""
     places: dict[Decimal, list[tuple[float, Amount]]] = defaultdict(list)
-    for amount, row in zip(amounts(region), features(region, former), strict=True):
+    rows = features(region, former)
+    for amount, row in zip(amounts(region), rows, strict=True):
         merit = sum(WEIGHTS[name] * value for name, value in row.items())
         places[amount.number].append((exp(merit), amount))
     best = [max(own, key=lambda place: place[0]) for own in places.values()]
     total = 1 + sum(odds for odds, _ in best)
-    return sorted(((odds / total, amount) for odds, amount in best), key=lambda pair: -pair[0])
+    ranked = sorted(((odds / total, amount) for odds, amount in best), key=lambda pair: -pair[0])
+    most = GUESS if _is_unexplained_pair(rows) else 1.0
+    return [(min(chance, most), amount) for chance, amount in ranked]
+
+
+def _is_unexplained_pair(rows: list[Features]) -> bool:
+    """Whether the only prices are two side by side, of which the lower may as well be a fee."""
+    payable = [row for row in rows if not (row["no_price"] or row["of_other_time"])]
+    is_marked = any(row["named_current"] or row["named_former"] or row["hidden"] for row in payable)
+    return len(payable) == 2 and not is_marked and any(row.get("undercuts") for row in payable)
 
 
 def from_attributes(region: Region, target: Target) -> Iterator[Clue]:
