@@ -1,7 +1,6 @@
 """Reads and edits the file of one source, however a person has written it."""
 
 from datetime import date
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
 
@@ -14,10 +13,9 @@ from pydantic_core import to_jsonable_python
 from researchbot.errors import describe_invalid
 from researchbot.sources import spelling
 from researchbot.sources.model import KEYS, Source, SourceType
-from researchbot.sources.yamledit import set_keys
+from researchbot.sources.yamledit import load, set_keys
 from researchbot.store.files import (
     DamagedError,
-    YamlLoader,
     describe_yaml_error,
     require_known_format,
     write_atomic,
@@ -40,7 +38,7 @@ def read_source(path: Path) -> Source:
 def edit_source(path: Path, changes: dict[str, Any]) -> Source:
     """Set these keys, leaving the rest of the file as it was written. Hold the source's lock."""
     content = path.read_bytes()
-    written = _spellings(_load(content))
+    written = _spellings(load(content))
     changes = {written.get(key, key): value for key, value in to_jsonable_python(changes).items()}
     text = set_keys(spelling.decode_text(content), changes)
     updated = _parse(text.encode(), path)
@@ -60,17 +58,11 @@ def _spellings(values: dict[Any, Any]) -> dict[str, Any]:
     return written
 
 
-@lru_cache(maxsize=512)
-def _load(content: bytes) -> Any:
-    """A check reads its source's file three times. The result must not be changed."""
-    return yaml.load(content, YamlLoader)
-
-
 def _parse(content: bytes, path: Path) -> Source:
     if content.count(b"[") + content.count(b"{") + content.count(b"- ") > _MAX_COLLECTIONS:
         raise DamagedError(f"{path}: it has more than {_MAX_COLLECTIONS:,} lists and list items")
     try:
-        values = _load(content)
+        values = load(content)
     except (yaml.YAMLError, ValueError) as error:
         raise DamagedError(f"{path}: {describe_yaml_error(error)}") from None  # type: ignore[arg-type]
     if not isinstance(values, dict):

@@ -5,6 +5,7 @@ were not touched, and takes twenty times as long. Every check of every source ma
 """
 
 import json
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -12,12 +13,18 @@ import yaml
 from researchbot.store.files import YamlLoader, dump_yaml
 
 
+@lru_cache(maxsize=2_048)
+def load(content: bytes) -> Any:
+    """A check reads its source's file six times, in two forms. The result must not be changed."""
+    return yaml.load(content, YamlLoader)
+
+
 def set_keys(text: str, changes: dict[str, Any]) -> str:
     """Return the document with these top-level keys set. New keys go last."""
-    expected = yaml.load(text, YamlLoader) | changes
+    expected = load(text.encode()) | changes
     edited = _edit(text, changes)
     try:
-        if yaml.load(edited, YamlLoader) == expected:
+        if load(edited.encode()) == expected:
             return edited
     except yaml.YAMLError:
         pass

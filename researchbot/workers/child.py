@@ -1,6 +1,7 @@
 """A worker process: it calls the functions that it is sent until its parent goes."""
 
 import ctypes
+import gc
 import os
 import pickle
 import resource
@@ -15,6 +16,7 @@ MAX_MEMORY = 2 * 2**30
 
 _OUT_OF_MEMORY = UnreadableError(f"reading needs over {MAX_MEMORY >> 30} GiB of memory")
 _PR_SET_PDEATHSIG = 1
+_OBJECTS_PER_COLLECTION = 4_000
 
 
 def serve(descriptor: int) -> None:
@@ -24,6 +26,8 @@ def serve(descriptor: int) -> None:
         _limit_memory()
     import_module("researchbot.crawl.keeping")  # Loaded while the first page is on its way.
 
+    gc.freeze()  # A page makes thousands of objects, and each collection would trace the modules.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     stream = socket.socket(fileno=descriptor).makefile("rwb")
     try:
         while True:
