@@ -106,7 +106,8 @@ def _pattern(side: str, written: Any) -> re.Pattern[str]:
     if type(written) not in (str, int) or not str(written).strip():
         raise ValueError(f"{side} needs a regular expression in quotes, not {written!r}")
     try:
-        return re.compile(str(written), re.IGNORECASE)
+        # Text pasted from a page can hold no-break spaces, and its reading has plain ones.
+        return re.compile(re.sub(r"\s", " ", str(written)), re.IGNORECASE)
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"{written!r} is not a regular expression: {error}") from None
 

@@ -57,3 +57,8 @@ def test_a_list_and_typed_lines_make_one_mapping():
 def test_what_is_not_understood_is_refused(written, said):
     with pytest.raises(UsageError, match=f"alert_when.*{said}"):
         checked_source({"url": "https://a.example/", "alert_when": written})
+
+
+def test_a_pasted_no_break_space_matches_a_plain_one():
+    [pattern] = parse_conditions({"added": "in\xa0stock"}).added
+    assert pattern.search("Now in stock")

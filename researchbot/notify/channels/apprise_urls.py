@@ -83,7 +83,7 @@ def _read_config(path: Path) -> str:
         raise UsageError(f"{SETTING} is neither Apprise URLs nor a file ({fault})") from None
     if len(content) > MAX_CONFIG_BYTES:
         raise UsageError(f"{path} is over {MAX_CONFIG_BYTES >> 10} KiB")
-    return decode_text(content)
+    return "\n".join(decode_text(content).splitlines())
 
 
 def _require_yaml(text: str, path: Path) -> None:
