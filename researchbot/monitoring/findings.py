@@ -11,10 +11,9 @@ from researchbot.archive.evidence import Capture
 from researchbot.archive.judging import Judgement
 from researchbot.changes import Passage
 from researchbot.monitoring.schedule import DEGRADED_AFTER
-from researchbot.network.failures import FetchError
+from researchbot.network.failures import GONE_STATUSES, FetchError
 from researchbot.sources.collection import Source
 
-GONE_STATUSES = (404, 410)
 _LASTING = ("gone", "selector-missing")
 _BLOCKED_STATUSES = (401, 402, 403, 406, 407, 429, 451)
 _CAUSES: dict[str, Cause] = {
