@@ -103,7 +103,7 @@ async def test_a_page_that_moves_back(site, crawl, cli):
 async def test_a_restart_leaves_what_waits_or_fails_as_it_was(site, crawl, cli, archive):
     paths = [f"/{name}" for name in "abcd"]
     site.pages = {"/": page("Home", *paths), "*": lambda hit: page(hit.path)}
-    await crawl(site.url("/"))
+    await crawl(site.url("/"), CONCURRENT_REQUESTS=1)  # A restart keeps the order of the answers.
     then = now().isoformat()
     await crawl(site.url("/"), force_restart=True, max_pages_per_run=2)
     assert stored.state(archive)["visited_count"] == 2
